@@ -1,0 +1,81 @@
+package visit
+
+import (
+	"time"
+
+	"github.com/rendex/rendex/crawl/extract"
+	"github.com/rendex/rendex/crawl/sitemap"
+)
+
+// Kind says what a URL is expected to hold.
+type Kind string
+
+// The kinds of job.
+const (
+	// KindStart is a URL that the user gave. Its content decides whether it is a sitemap or a page.
+	KindStart   Kind = "start"
+	KindSitemap Kind = "sitemap"
+	KindPage    Kind = "page"
+	KindRobots  Kind = "robots"
+)
+
+// Job is one URL to visit. It is plain data, so that it can cross a process boundary.
+type Job struct {
+	URL  string `json:"url"`
+	Kind Kind   `json:"kind"`
+	// Site is the scope that applies to the page's frames: those inside it are read as part of the page.
+	// Frames from the page's own origin are always read.
+	Site []string `json:"site,omitempty"`
+}
+
+// Outcome is how a visit ended.
+type Outcome string
+
+// The outcomes of a visit.
+const (
+	// Read means that the content is in Document, Entries or Robots.
+	Read Outcome = "read"
+	// Redirected means that the URL leads to Location.
+	Redirected Outcome = "redirected"
+	// Skipped means that the URL answered, and is not to be indexed: a noindex page or an unsupported type.
+	Skipped Outcome = "skipped"
+	// Gone means that the server says there is no such page.
+	Gone Outcome = "gone"
+	// Failed means that nothing was learned about the page, so an indexed copy stays.
+	Failed Outcome = "failed"
+)
+
+// Result is what a visit found. Like Job, it is plain data.
+type Result struct {
+	Outcome Outcome `json:"outcome"`
+	// Reason explains the outcome to the user in one line. For a page that was read it is empty, or names a limit
+	// that the page reached.
+	Reason string `json:"reason,omitempty"`
+	// Status is the HTTP status, or 0 if there was no answer.
+	Status int `json:"status,omitempty"`
+
+	// Transient marks a failure that another attempt may overcome.
+	Transient bool `json:"transient,omitempty"`
+	// RetryAfter is the pause that the server asked for.
+	RetryAfter time.Duration `json:"retry_after,omitempty"`
+
+	// Location is the normalised target of a redirect, whether by HTTP, meta refresh or script.
+	Location string `json:"location,omitempty"`
+
+	// Document is the page's content. Beside Location it is the content of that target, which Chrome reached by
+	// itself and which therefore needs no visit of its own.
+	Document *extract.Document `json:"document,omitempty"`
+	// Partial marks a Document that may lack content, and so must not replace a complete copy.
+	Partial bool `json:"partial,omitempty"`
+	// Links are the normalised URLs that may be followed from the page, each once. A skipped page can have some.
+	Links []string `json:"links,omitempty"`
+	// Rendered tells whether Chrome was needed.
+	Rendered bool `json:"rendered,omitempty"`
+
+	// Sitemap tells that the URL held a sitemap, and Entries are its normalised entries.
+	Sitemap bool            `json:"sitemap,omitempty"`
+	Entries []sitemap.Entry `json:"entries,omitempty"`
+
+	// Robots is the text of a robots.txt file.
+	Robots string `json:"robots,omitempty"`
+}
