@@ -1,0 +1,96 @@
+package scope
+
+import (
+	"net/netip"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Site is a set of roots, as returned by Root.
+type Site []string
+
+// Contains tells whether url lies under one of the roots. A root's folder counts without its final slash too.
+func (s Site) Contains(url string) bool {
+	p := split(url)
+	address := url[:len(p.origin)+len(p.path)]
+	return slices.ContainsFunc(s, func(root string) bool {
+		return strings.HasPrefix(address, root) || address == strings.TrimSuffix(root, "/")
+	})
+}
+
+// Root returns the prefix that a start URL's site lies under: its folder if the path ends in a slash, else its
+// whole origin.
+func Root(startURL string) string {
+	p := split(startURL)
+	if strings.HasSuffix(p.path, "/") {
+		return p.origin + p.path
+	}
+	return p.origin + "/"
+}
+
+// Origin returns the scheme, host and port of url, with no final slash.
+func Origin(url string) string {
+	return split(url).origin
+}
+
+// RequestTarget returns the path and query of url, which is what a server is asked for.
+func RequestTarget(url string) string {
+	p := split(url)
+	return url[len(p.origin) : len(url)-len(p.fragment)]
+}
+
+// Host returns the host of url, without port or brackets.
+func Host(url string) string {
+	_, host, _ := splitOrigin(Origin(url))
+	return host
+}
+
+func splitOrigin(origin string) (scheme, host, port string) {
+	scheme, authority, _ := strings.Cut(origin, "://")
+	host, port = cutBefore(authority, strings.IndexByte(authority, ']')+1, ':')
+	return scheme, strings.Trim(host, "[]"), port
+}
+
+// Twin tells whether b is the same address as a but for some of these: "www." added or removed, http raised to
+// https (on whichever port), and a slash added to the path.
+func Twin(a, b string) bool {
+	from, to := split(a), split(b)
+	fromScheme, fromHost, fromPort := splitOrigin(from.origin)
+	toScheme, toHost, toPort := splitOrigin(to.origin)
+	return (fromScheme == toScheme && fromPort == toPort || fromScheme == "http" && toScheme == "https") &&
+		strings.TrimPrefix(fromHost, "www.") == strings.TrimPrefix(toHost, "www.") &&
+		(to.path == from.path || to.path == from.path+"/") &&
+		to.query == from.query && to.fragment == from.fragment
+}
+
+// IsLoopback tells whether url names this machine by its spelling alone. 0.0.0.0 counts, as development servers
+// print it.
+func IsLoopback(url string) bool {
+	host := Host(url)
+	if addr, err := netip.ParseAddr(host); err == nil {
+		return addr.IsLoopback() || addr.IsUnspecified()
+	}
+	return IsLocalhost(host)
+}
+
+// IsLocalhost tells whether a lower-case host name is one that RFC 6761 reserves for loopback.
+func IsLocalhost(host string) bool {
+	host = strings.TrimSuffix(host, ".")
+	return host == "localhost" || strings.HasSuffix(host, ".localhost")
+}
+
+// IsAsset tells whether the extension of url is that of an image, media file, archive, script, style sheet or font.
+func IsAsset(url string) bool {
+	switch strings.ToLower(path.Ext(split(url).path)) {
+	case ".apng", ".avif", ".bmp", ".gif", ".heic", ".ico", ".jpeg", ".jpg", ".png", ".svg", ".tif", ".tiff", ".webp",
+		".aac", ".flac", ".m4a", ".mp3", ".oga", ".ogg", ".opus", ".wav",
+		".avi", ".flv", ".m3u8", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".ogv", ".webm", ".wmv",
+		".7z", ".apk", ".bz2", ".deb", ".dmg", ".exe", ".gz", ".iso", ".jar", ".msi", ".rar", ".rpm", ".tar", ".tgz",
+		".xz", ".zip", ".zst",
+		".cjs", ".css", ".js", ".mjs", ".wasm",
+		".eot", ".otf", ".ttf", ".woff", ".woff2":
+		return true
+	}
+	return false
+}
