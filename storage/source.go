@@ -1,0 +1,75 @@
+package storage
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/gofrs/flock"
+)
+
+// ensureSource returns the id of the named source, which it adds if need be.
+func (db *DB) ensureSource(ctx context.Context, name string) (id int64, err error) {
+	err = transact(ctx, db.writer, func(tx *sql.Tx) error {
+		return tx.QueryRowContext(ctx, `
+			INSERT INTO sources (name) VALUES (?) ON CONFLICT DO UPDATE SET name = name RETURNING id`, name).Scan(&id)
+	})
+	return id, err
+}
+
+// findSource returns the id of the named source, or 0, meaning all of them, for an empty name.
+func findSource(ctx context.Context, q querier, name string) (int64, error) {
+	if name == "" {
+		return 0, nil
+	}
+	type source struct {
+		id   int64
+		name string
+	}
+	scan := func(rows *sql.Rows, s *source) error { return rows.Scan(&s.id, &s.name) }
+	var names []string
+	for s, err := range stream(ctx, q, scan, `SELECT id, name FROM sources ORDER BY name`) {
+		if err != nil || s.name == name {
+			return s.id, err
+		}
+		names = append(names, strconv.Quote(s.name))
+	}
+	return 0, fmt.Errorf("%w: %q; the index has [%s]", ErrUnknownSource, name, strings.Join(names, ", "))
+}
+
+// lockSource takes the right to crawl a source, or returns ErrSourceBusy. The lock is the operating system's, on a
+// file beside the index, so it ends with the process however that ends.
+func (db *DB) lockSource(id int64) (*flock.Flock, error) {
+	for {
+		lock := flock.New(fmt.Sprintf("%s-lock%d", db.path, id))
+		locked, err := lock.TryLock()
+		if err != nil {
+			return nil, err
+		}
+		if !locked {
+			return nil, ErrSourceBusy
+		}
+		// The previous holder may have removed the file after it was opened here, and a lock on that excludes nobody.
+		held, heldErr := lock.Stat()
+		named, namedErr := os.Stat(lock.Path())
+		if heldErr == nil && namedErr == nil && os.SameFile(held, named) {
+			return lock, nil
+		}
+		if errors.Is(namedErr, fs.ErrNotExist) {
+			namedErr = nil
+		}
+		if err := errors.Join(heldErr, namedErr, lock.Unlock()); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func unlockSource(lock *flock.Flock) error {
+	_ = os.Remove(lock.Path()) // Windows cannot remove an open file, and one left behind does no harm
+	return lock.Unlock()
+}
