@@ -37,18 +37,14 @@ type Base struct {
 	parsed *whatwg.Url
 }
 
-// NewBase returns the Base for an absolute http or https URL.
-func NewBase(raw string) (*Base, error) {
-	url, err := Normalize(raw)
-	if err != nil {
-		return nil, err
-	}
+// NewBase returns the Base for a normalised URL.
+func NewBase(url string) *Base {
 	p := split(url)
 	return &Base{
 		document: url[:len(url)-len(p.fragment)],
 		origin:   p.origin,
 		folder:   url[:len(p.origin)+strings.LastIndexByte(p.path, '/')+1],
-	}, nil
+	}
 }
 
 // Resolve returns the normalised URL that a link leads to.

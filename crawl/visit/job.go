@@ -65,7 +65,8 @@ type Result struct {
 	// Document is the page's content. Beside Location it is the content of that target, which Chrome reached by
 	// itself and which therefore needs no visit of its own.
 	Document *extract.Document `json:"document,omitempty"`
-	// Partial marks a Document that may lack content, and so must not replace a complete copy.
+	// Partial marks a Document that may lack content, and so must not replace a complete copy, or Entries that may
+	// lack pages, and so prove nothing gone.
 	Partial bool `json:"partial,omitempty"`
 	// Links are the normalised URLs that may be followed from the page, each once. A skipped page can have some.
 	Links []string `json:"links,omitempty"`

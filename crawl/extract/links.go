@@ -1,0 +1,105 @@
+package extract
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/rendex/rendex/crawl/scope"
+)
+
+// link is an href as written. It is resolved after the walk, since a base element can follow it.
+type link struct {
+	href string
+	// frame is the base URL of the frame that holds the link, if one does.
+	frame string
+}
+
+// resolveLinks returns the distinct web URLs that links lead to.
+func resolveLinks(links []link, pageBase *scope.Base) []string {
+	var (
+		urls        []string
+		seen        = make(map[string]bool, len(links))
+		frame, base = "", pageBase
+	)
+	for _, l := range links {
+		if l.frame != frame {
+			frame, base = l.frame, rebase(pageBase, l.frame)
+		}
+		if url, err := base.Resolve(l.href); err == nil && !seen[url] {
+			seen[url] = true
+			urls = append(urls, url)
+		}
+	}
+	return urls
+}
+
+// rebase returns the Base that href names. It keeps the outer one if href is no web URL, such as about:srcdoc.
+func rebase(outer *scope.Base, href string) *scope.Base {
+	if url, err := outer.Resolve(href); err == nil {
+		return scope.NewBase(url)
+	}
+	return outer
+}
+
+// mergeRouteAnchors keeps anchors of the form #/guide?id=intro from counting as pages. Only the page can tell them
+// from a route such as #/item?id=7: an anchor leads to the page's own route and names one of its elements.
+func (p *Page) mergeRouteAnchors(ids []string) {
+	route, ownID := cutRouteID(p.URL)
+	var elements map[string]bool
+	fragments := map[string]string{}
+	p.Links = slices.DeleteFunc(p.Links, func(link string) bool {
+		linkRoute, id := cutRouteID(link)
+		if id == "" || linkRoute != route {
+			return false
+		}
+		if elements == nil {
+			elements = make(map[string]bool, len(ids))
+			for _, id := range ids {
+				elements[id] = true
+			}
+		}
+		if elements[id] {
+			_, fragments[id], _ = strings.Cut(link, "#")
+		}
+		return elements[id]
+	})
+
+	for i := range p.Document.Headings {
+		heading := &p.Document.Headings[i]
+		fragment, linked := fragments[heading.Anchor]
+		if linked && heading.Anchor == ownID {
+			// Another page linked to this section, and could not know that it is one.
+			p.URL = route
+		}
+		// A bare id in the fragment would replace the route.
+		if linked || strings.Contains(p.URL, "#") {
+			heading.Anchor = fragment
+		}
+	}
+}
+
+// cutRouteID splits the id parameter off a normalised URL's route. Without one, it returns the URL and "".
+func cutRouteID(link string) (route, id string) {
+	document, fragment, _ := strings.Cut(link, "#")
+	path, query, hasQuery := strings.Cut(fragment, "?")
+	if !hasQuery {
+		return link, ""
+	}
+	params := strings.Split(query, "&")
+	i := slices.IndexFunc(params, func(param string) bool { return strings.HasPrefix(param, "id=") })
+	if i < 0 {
+		return link, ""
+	}
+	id, err := url.PathUnescape(params[i][len("id="):])
+	if err != nil {
+		return link, ""
+	}
+	if params = slices.Delete(params, i, i+1); len(params) > 0 {
+		path += "?" + strings.Join(params, "&")
+	}
+	if route, err = scope.Normalize(document + "#" + path); err != nil {
+		return link, ""
+	}
+	return route, id
+}

@@ -1,0 +1,117 @@
+package extract
+
+import (
+	"bytes"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// gap is what separates two pieces of text. Where several meet, the widest wins.
+type gap int
+
+const (
+	noGap gap = iota
+	wordGap
+	lineGap
+)
+
+// textBuilder collects text. A gap is written only once more text follows it, so there are no empty lines and no
+// spaces at either end of a line, except in preformatted text.
+type textBuilder struct {
+	buf     []byte
+	pending gap
+}
+
+func (t *textBuilder) separate(g gap) { t.pending = max(t.pending, g) }
+
+// write adds text and collapses its white space.
+func (t *textBuilder) write(s string) {
+	for s != "" {
+		if n := wordLength(s); n > 0 {
+			t.flush()
+			t.buf = append(t.buf, s[:n]...)
+			s = s[n:]
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(s)
+		if unicode.IsSpace(r) {
+			t.separate(wordGap)
+		}
+		s = s[size:]
+	}
+}
+
+// writeVerbatim adds text with its indentation and line breaks.
+func (t *textBuilder) writeVerbatim(s string) {
+	for s != "" {
+		n := wordLength(s)
+		piece := s[:n]
+		if n == 0 {
+			var r rune
+			r, n = utf8.DecodeRuneInString(s)
+			switch {
+			case r == '\n' && (t.pending == lineGap || len(t.buf) == 0), r == '\r' && strings.HasPrefix(s, "\r\n"):
+			case r == '\n', r == '\r':
+				piece = "\n"
+			case r == '\t':
+				piece = "\t"
+			case unicode.IsSpace(r):
+				piece = " "
+			}
+		}
+		if piece != "" {
+			t.flush()
+			t.buf = append(t.buf, piece...)
+		}
+		s = s[n:]
+	}
+}
+
+// flush writes the pending gap.
+func (t *textBuilder) flush() {
+	if t.pending == noGap {
+		return
+	}
+	if t.pending == lineGap {
+		t.endLine()
+	}
+	if n := len(t.buf); n > 0 && t.buf[n-1] > ' ' {
+		t.buf = append(t.buf, " \n"[t.pending-wordGap])
+	}
+	t.pending = noGap
+}
+
+// endLine asks for a line gap and drops the white space before it now, so that the text never gets shorter than it is.
+func (t *textBuilder) endLine() {
+	t.buf, t.pending = bytes.TrimRight(t.buf, " \t\n"), lineGap
+}
+
+func (t *textBuilder) String() string {
+	return string(bytes.TrimRight(t.buf, " \t\n"))
+}
+
+// wordLength returns the length in bytes of the leading part of s that is copied as it is. White space ends it. So do
+// control characters, which a terminal would obey, and hints for line breaking, which would split a word for search.
+func wordLength(s string) int {
+	for i, r := range s {
+		if ' ' < r && r <= '~' {
+			continue
+		}
+		switch r {
+		case '\u00ad', '\u200b', '\u2060', '\ufeff', utf8.RuneError:
+			return i
+		}
+		if unicode.IsSpace(r) || unicode.IsControl(r) {
+			return i
+		}
+	}
+	return len(s)
+}
+
+// oneLine returns s with its white space collapsed.
+func oneLine(s string) string {
+	var t textBuilder
+	t.write(s)
+	return t.String()
+}

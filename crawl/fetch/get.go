@@ -1,0 +1,123 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/rendex/rendex/crawl/scope"
+)
+
+// maxDrain is the size of the largest unwanted body that is read anyway, as that is cheaper than a new connection.
+const maxDrain = 32 << 10
+
+// Response is one whole answer.
+type Response struct {
+	Status int
+	// Header describes Body, so it has no Content-Encoding or Content-Length. Its Content-Type is sniffed from the
+	// body if the server sent none.
+	Header http.Header
+	// Body is decompressed, and still in the server's charset.
+	Body []byte
+}
+
+// MediaType returns the Content-Type in lower case and without parameters, or "" if there is no valid one.
+func (r *Response) MediaType() string {
+	value, _, _ := strings.Cut(r.Header.Get("Content-Type"), ";")
+	mediaType, _, _ := mime.ParseMediaType(value)
+	return mediaType
+}
+
+// Get requests a normalised URL as a browser would, but follows no redirect. Unless wantBody is nil, it is shown the
+// status and header, and the body is downloaded only if it returns true. Errors are of type *Error.
+func (c *Client) Get(ctx context.Context, url string, wantBody func(*Response) bool) (*Response, error) {
+	ctx, cancel := context.WithTimeout(ctx, c.opts.Timeout)
+	defer cancel()
+
+	req, err := newRequest(ctx, url)
+	if err != nil {
+		return nil, &Error{Reason: "the URL's host name is not valid: check its spelling", Err: err}
+	}
+	answer, err := c.send(req)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = answer.Body.Close() }()
+
+	resp := &Response{Status: answer.StatusCode, Header: answer.Header}
+	encodings := resp.Header.Values("Content-Encoding")
+	resp.Header.Del("Content-Encoding")
+	resp.Header.Del("Content-Length")
+
+	// After an upgrade that nobody asked for, the body is a raw connection which no timeout would end.
+	if resp.Status == http.StatusSwitchingProtocols {
+		return resp, nil
+	}
+	if wantBody != nil && !wantBody(resp) {
+		if answer.ContentLength > 0 && answer.ContentLength <= maxDrain {
+			_, _ = io.Copy(io.Discard, answer.Body)
+		}
+		return resp, nil
+	}
+
+	resp.Body, err = readBody(answer, encodings, c.opts.MaxBodySize)
+	if errors.Is(err, errTooLarge) {
+		reason := fmt.Sprintf("the response is larger than %d bytes: raise max_body_size to read it", c.opts.MaxBodySize)
+		return nil, &Error{Reason: reason, Err: err}
+	} else if err != nil {
+		return nil, explain(req.URL.Host, err)
+	}
+	if resp.MediaType() == "" {
+		// The sniffer's charset is a guess, which must not override a declaration in the body.
+		sniffed, _, _ := strings.Cut(http.DetectContentType(resp.Body), ";")
+		resp.Header.Set("Content-Type", sniffed)
+	}
+	return resp, nil
+}
+
+// send does the work of an http.Client with a jar. That would also fail on any Location that net/url cannot parse.
+func (c *Client) send(req *http.Request) (*http.Response, error) {
+	if c.jar == nil {
+		return c.transport.RoundTrip(req)
+	}
+	for _, cookie := range c.jar.Cookies(req.URL) {
+		req.AddCookie(cookie)
+	}
+	resp, err := c.transport.RoundTrip(req)
+	if err == nil {
+		c.jar.SetCookies(req.URL, resp.Cookies())
+	}
+	return resp, err
+}
+
+func newRequest(ctx context.Context, normalised string) (*http.Request, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, scope.Origin(normalised), nil)
+	if err != nil {
+		return nil, err
+	}
+	setTarget(req.URL, scope.RequestTarget(normalised))
+	req.Header = http.Header{
+		"Accept":          {"text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"},
+		"Accept-Language": {"en-US,en;q=0.9"},
+		"Accept-Encoding": {"gzip, deflate, br, zstd"},
+	}
+	return req, nil
+}
+
+// setTarget makes u ask for target byte for byte. Browsers send paths such as /100% and /a|b%2Fc, which net/url
+// would refuse or spell differently.
+func setTarget(u *url.URL, target string) {
+	u.RawPath, u.RawQuery, u.ForceQuery = strings.Cut(target, "?")
+	var err error
+	if u.Path, err = url.PathUnescape(u.RawPath); err != nil {
+		u.Path = u.RawPath
+	}
+	if u.EscapedPath() != u.RawPath && !strings.HasPrefix(u.RawPath, "//") {
+		u.Opaque = u.RawPath
+	}
+}

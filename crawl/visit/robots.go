@@ -1,0 +1,57 @@
+package visit
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net/http"
+
+	"github.com/rendex/rendex/crawl/fetch"
+)
+
+// The least that RFC 9309 asks a crawler to follow and to read.
+const (
+	maxRobotsRedirects = 5
+	maxRobotsSize      = 500 << 10
+)
+
+// visitRobots follows redirects itself, since the file they lead to holds the rules of the origin that was asked.
+func (v *Visitor) visitRobots(ctx context.Context, url string) Result {
+	for range maxRobotsRedirects + 1 {
+		resp, err := v.client.Get(ctx, url, succeeded)
+		if err != nil {
+			return unanswered(err)
+		}
+		result := readRobots(url, resp)
+		result.Status = resp.Status
+		if result.Outcome != Redirected {
+			return result
+		}
+		url = result.Location
+	}
+	return Result{Outcome: Failed, Reason: fmt.Sprintf("more than %d redirects", maxRobotsRedirects)}
+}
+
+func readRobots(url string, resp *fetch.Response) Result {
+	switch {
+	case isRedirect(resp):
+		result := redirect(url, resp)
+		if result.Outcome == Skipped {
+			result.Outcome = Failed
+		}
+		return result
+	case resp.Status/100 == 4 && resp.Status != http.StatusTooManyRequests:
+		return Result{Outcome: Gone, Reason: statusLine(resp)}
+	case !succeeded(resp):
+		return refusal(resp)
+	}
+
+	result, body := Result{Outcome: Read}, resp.Body
+	if len(body) > maxRobotsSize {
+		// Half a rule would cover more than the whole one.
+		body = body[:bytes.LastIndexAny(body[:maxRobotsSize], "\r\n")+1]
+		result.Reason = fmt.Sprintf("only the first %d KiB were read", maxRobotsSize>>10)
+	}
+	result.Robots = string(body)
+	return result
+}
