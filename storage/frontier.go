@@ -46,8 +46,8 @@ type Queued struct {
 	Due time.Time
 }
 
-// Queue returns the first URLs that wait for an origin, by due time, with untried start URLs first. A URL stays in the
-// queue until its visit is committed, so a crash loses none.
+// Queue returns the first URLs that wait for an origin: start URLs, then the others, each by due time. A URL stays in
+// the queue until its visit is committed, so a crash loses none.
 func (r *Run) Queue(ctx context.Context, origin string, limit int) ([]Queued, error) {
 	scan := func(rows *sql.Rows, q *Queued) error {
 		var redirects string
@@ -58,7 +58,8 @@ func (r *Run) Queue(ctx context.Context, origin string, limit int) ([]Queued, er
 	}
 	return collect(stream(ctx, r.db.readers, scan, `
 		SELECT url, role, found_on, redirects, attempts, due_at FROM urls
-		WHERE run_id = ? AND origin = ? AND due_at IS NOT NULL ORDER BY due_at, id LIMIT ?`, r.id, origin, limit))
+		WHERE run_id = ? AND origin = ? AND due_at IS NOT NULL
+		ORDER BY role <> 'start', due_at, id LIMIT ?`, r.id, origin, limit))
 }
 
 // Origins returns the origins for which URLs wait.
@@ -86,10 +87,6 @@ func (r *Run) QueueIndexed(ctx context.Context) (int, error) {
 // again, since the first visit may have set a cookie, and since only then does a loop show in Target.Redirects.
 func (w *batchWriter) enqueue(ctx context.Context, targets []Target) error {
 	for _, t := range targets {
-		due := w.now
-		if t.Role == RoleStart {
-			due = 0
-		}
 		queued, err := w.exec(ctx, `
 			INSERT INTO urls (source_id, url, sitemap, origin, run_id, role, found_on, redirects, due_at)
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -97,7 +94,7 @@ func (w *batchWriter) enqueue(ctx context.Context, targets []Target) error {
 				redirects = excluded.redirects, attempts = 0, due_at = excluded.due_at
 			WHERE run_id <> excluded.run_id OR (excluded.redirects <> '' AND due_at IS NULL AND outcome = 'redirected')`,
 			w.run.sourceID, t.URL, t.Role.IsSitemap(), t.Origin, w.run.id, string(t.Role), t.FoundOn,
-			joinURLs(t.Redirects), due)
+			joinURLs(t.Redirects), w.now)
 		if err != nil {
 			return err
 		}

@@ -40,7 +40,7 @@ CREATE TABLE urls (
     UNIQUE (source_id, url, sitemap)
 ) STRICT;
 
-CREATE INDEX urls_queue ON urls (run_id, origin, due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX urls_queue ON urls (run_id, origin, role <> 'start', due_at) WHERE due_at IS NOT NULL;
 
 -- The long columns come last, so that reading the others touches no overflow page.
 CREATE TABLE documents (

@@ -1,0 +1,219 @@
+package storage
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/mattn/go-sqlite3"
+	"go.uber.org/goleak"
+)
+
+// holdVariable makes the test binary lock a source in the named file, and wait to be killed.
+const holdVariable = "STORAGE_TEST_HOLD"
+
+func TestMain(m *testing.M) {
+	if path := os.Getenv(holdVariable); path != "" {
+		ctx := context.Background()
+		run := must(must(OpenOrCreate(ctx, path)).BeginRun(ctx, "docs", nil))
+		fmt.Println("locked")
+		must(io.ReadAll(os.Stdin))
+		check(run.Close())
+		return
+	}
+	goleak.VerifyTestMain(m)
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func newDB(t *testing.T) *DB {
+	db := must(OpenOrCreate(t.Context(), filepath.Join(t.TempDir(), "index.db")))
+	t.Cleanup(func() { check(db.Close()) })
+	return db
+}
+
+func execute(path, statements string) {
+	db := must(sql.Open("sqlite3", path))
+	must(db.Exec(statements))
+	check(db.Close())
+}
+
+func TestNewFileIsPrivateAndHasItsExactName(t *testing.T) {
+	const name = "a b?mode=ro#%41é.db"
+	t.Chdir(t.TempDir())
+	db := must(OpenOrCreate(t.Context(), name))
+	run := must(db.BeginRun(t.Context(), "docs", nil))
+	for _, entry := range must(os.ReadDir(".")) {
+		if mode := must(entry.Info()).Mode().Perm(); mode != 0o600 {
+			t.Errorf("%s has mode %o", entry.Name(), mode)
+		}
+	}
+	check(errors.Join(run.Close(), db.Close()))
+	if left := must(os.ReadDir(".")); len(left) != 1 || left[0].Name() != name {
+		t.Errorf("the folder holds %v", left)
+	}
+}
+
+func TestOpenCreatesNothing(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "index.db")
+	if _, err := Open(t.Context(), path); !errors.Is(err, ErrNoIndex) {
+		t.Errorf("missing file: %v", err)
+	}
+	if left := must(os.ReadDir(filepath.Dir(path))); len(left) > 0 {
+		t.Errorf("Open created %v", left)
+	}
+	check(os.WriteFile(path, nil, 0o600))
+	if _, err := Open(t.Context(), path); !errors.Is(err, ErrNoIndex) {
+		t.Errorf("empty file: %v", err)
+	}
+}
+
+func TestRefusedFilesAreUntouched(t *testing.T) {
+	for name, c := range map[string]struct {
+		write func(path string)
+		want  error
+	}{
+		"text":             {func(p string) { check(os.WriteFile(p, bytes.Repeat([]byte("notes\n"), 99), 0o600)) }, ErrForeignFile},
+		"another database": {func(p string) { execute(p, `CREATE TABLE accounts (name)`) }, ErrForeignFile},
+		"newer format": {func(p string) {
+			check(must(OpenOrCreate(t.Context(), p)).Close())
+			execute(p, `PRAGMA user_version = 999`)
+		}, ErrNewerFormat},
+	} {
+		path := filepath.Join(t.TempDir(), "index.db")
+		c.write(path)
+		before := must(os.ReadFile(path))
+		for _, create := range []bool{false, true} {
+			if _, err := open(t.Context(), path, create); !errors.Is(err, c.want) || !strings.Contains(err.Error(), path) {
+				t.Errorf("%s: %v", name, err)
+			}
+		}
+		if !bytes.Equal(before, must(os.ReadFile(path))) {
+			t.Errorf("%s: the file was changed", name)
+		}
+	}
+}
+
+func TestUnusablePathsSayWhatToDo(t *testing.T) {
+	folder := t.TempDir()
+	file := filepath.Join(folder, "file")
+	check(os.WriteFile(file, nil, 0o600))
+	for path, want := range map[string]string{
+		filepath.Join(folder, "missing", "index.db"): "missing does not exist: create it",
+		filepath.Join(file, "index.db"):              "name another file with --db",
+		folder:                                       "is a folder",
+	} {
+		if _, err := OpenOrCreate(t.Context(), path); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", path, err, want)
+		}
+	}
+	// File modes do not bind root, so this error cannot be provoked everywhere.
+	if err := (&DB{name: file}).explain(sqlite3.Error{Code: sqlite3.ErrReadonly}); !strings.Contains(err.Error(), "writable") {
+		t.Errorf("read-only file: %v", err)
+	}
+}
+
+func TestFailedMigrationLeavesNothing(t *testing.T) {
+	pool := must(sql.Open("sqlite3", filepath.Join(t.TempDir(), "index.db")))
+	defer pool.Close()
+	const first = "migrations/001_initial.sql"
+	if transact(t.Context(), pool, func(tx *sql.Tx) error { return migrate(t.Context(), tx, []string{first, first}) }) == nil {
+		t.Fatal("the tables were created twice")
+	}
+	if format, err := readFormat(t.Context(), pool, 2); format != 0 || err != nil {
+		t.Errorf("format %d, %v", format, err)
+	}
+}
+
+func TestSourcesAreCrawledAtOnceIntoANewFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "index.db")
+	var crawls sync.WaitGroup
+	for i := range 6 {
+		crawls.Go(func() {
+			db := must(OpenOrCreate(t.Context(), path))
+			run := must(db.BeginRun(t.Context(), fmt.Sprint("source", i), nil))
+			store(run, Visit{Target: page("a"), Content: &Content{Text: "shared"}})
+			check(errors.Join(run.Close(), db.Close()))
+		})
+	}
+	crawls.Wait()
+	db := must(Open(t.Context(), path))
+	defer db.Close()
+	if found := find(db, "share"); len(found) != 6 {
+		t.Errorf("found %v", found)
+	}
+}
+
+func TestLockEndsWithItsProcess(t *testing.T) {
+	db := newDB(t)
+	link := filepath.Join(t.TempDir(), "link.db")
+	check(os.Symlink(db.path, link))
+	holder := exec.CommandContext(t.Context(), must(os.Executable()))
+	holder.Env = append(os.Environ(), holdVariable+"="+link)
+	must(holder.StdinPipe())
+	output := must(holder.StdoutPipe())
+	check(holder.Start())
+	must(bufio.NewReader(output).ReadString('\n'))
+
+	if _, err := db.BeginRun(t.Context(), "docs", nil); !errors.Is(err, ErrSourceBusy) {
+		t.Errorf("second crawl: %v", err)
+	}
+	check(must(db.BeginRun(t.Context(), "blog", nil)).Close())
+
+	check(holder.Process.Kill())
+	_ = holder.Wait() // reports the kill
+	run := must(db.BeginRun(t.Context(), "docs", nil))
+	defer run.Close()
+	if !run.Resumed {
+		t.Error("the killed run was not resumed")
+	}
+	if _, err := db.BeginRun(t.Context(), "docs", nil); !errors.Is(err, ErrSourceBusy) {
+		t.Errorf("second crawl in one process: %v", err)
+	}
+}
+
+func TestAnotherAnalyzerVersionReindexes(t *testing.T) {
+	db := newDB(t)
+	run := begin(t, db)
+	store(run, Visit{Target: page("a"), Content: &Content{Text: "lions", Headings: []Heading{{Text: "tigers"}}}})
+	execute(db.path, `
+		UPDATE analyzer SET version = -1;
+		INSERT INTO terms (terms) VALUES ('delete-all');
+		INSERT INTO terms (rowid, text) VALUES (1, 'stale')`)
+
+	reopened := must(Open(t.Context(), db.path))
+	defer reopened.Close()
+	expect(t, "by text", find(reopened, "lion"), "a")
+	expect(t, "by heading", find(reopened, "tiger"), "a")
+	expect(t, "by an old term", find(reopened, "stale"))
+}
+
+func TestReadersDoNotWaitForAWriter(t *testing.T) {
+	db := newDB(t)
+	store(begin(t, db), Visit{Target: page("a"), Content: &Content{Text: "lion"}})
+	tx := must(db.writer.BeginTx(t.Context(), nil))
+	must(tx.Exec(`DELETE FROM terms`))
+
+	reader := must(Open(t.Context(), db.path))
+	expect(t, "during a write", find(reader, "lion"), "a")
+	check(errors.Join(reader.Close(), tx.Rollback()))
+}

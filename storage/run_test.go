@@ -1,0 +1,191 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+)
+
+const origin = "https://example.com"
+
+func page(name string) Target {
+	return Target{URL: origin + "/" + name, Origin: origin, Role: RolePage}
+}
+
+func nameOf(url string) string { return strings.TrimPrefix(url, origin+"/") }
+
+func begin(t *testing.T, db *DB) *Run {
+	run := must(db.BeginRun(t.Context(), "docs", []string{origin}))
+	t.Cleanup(func() { check(run.Close()) })
+	return run
+}
+
+// next finishes a run and begins the following one.
+func next(run *Run) *Run {
+	check(errors.Join(run.Finish(context.Background()), run.Close()))
+	return must(run.db.BeginRun(context.Background(), "docs", []string{origin}))
+}
+
+// store queues the visits' URLs and applies the visits, in one batch.
+func store(run *Run, visits ...Visit) Counts {
+	batch := Batch{Visits: visits}
+	for _, visit := range visits {
+		batch.Starts = append(batch.Starts, visit.Target)
+	}
+	return must(run.Commit(context.Background(), batch))
+}
+
+func find(db *DB, term string) (names []string) {
+	hits, _, err := db.Match(context.Background(), Match{Phrases: []Phrase{{Terms: []string{term}}}, Limit: 100})
+	check(err)
+	for _, hit := range hits {
+		names = append(names, nameOf(hit.URL))
+	}
+	slices.Sort(names)
+	return names
+}
+
+func queue(run *Run) (names []string) {
+	for _, queued := range must(run.Queue(context.Background(), origin, 100)) {
+		names = append(names, nameOf(queued.URL))
+	}
+	return names
+}
+
+func expect(t rapid.TB, what string, got []string, want ...string) {
+	t.Helper()
+	if !slices.Equal(got, want) {
+		t.Errorf("%s: got %q, want %q", what, got, want)
+	}
+}
+
+func TestQueueOrderAndLog(t *testing.T) {
+	run := begin(t, newDB(t))
+	start, linked := page("start"), page("b")
+	start.Role, linked.FoundOn = RoleStart, page("a").URL
+	change := store(run,
+		Visit{Target: page("retry"), Outcome: Failed, RetryAt: time.Now().Add(time.Hour)},
+		Visit{Target: page("a"), Outcome: Indexed, Rendered: true, Found: []Target{linked, page("a"), page("c"), linked, start}})
+	expect(t, "queue", queue(run), "start", "b", "c", "retry")
+	if want := (Counts{Queued: 4, Indexed: 1, Rendered: 1}); change != want || must(run.Counts(t.Context())) != want {
+		t.Errorf("change %+v, counts %+v", change, must(run.Counts(t.Context())))
+	}
+
+	store(run, Visit{Target: linked, Outcome: Gone, Status: 410, Reason: "removed"})
+	log := must(collect(run.Log(t.Context(), LogFilter{WithReason: true})))
+	if len(log) != 1 || time.Since(log[0].Time) > time.Minute ||
+		log[0] != (LogEntry{linked.URL, RolePage, Gone, 410, "removed", page("a").URL, log[0].Time}) {
+		t.Errorf("log %+v", log)
+	}
+}
+
+func TestOnlyAnInterruptedRunWithTheSameStartsResumes(t *testing.T) {
+	db := newDB(t)
+	run := must(db.BeginRun(t.Context(), "docs", []string{"x", "y"}))
+	must(run.Commit(t.Context(), Batch{Starts: []Target{page("a")}, Site: []string{origin + "/"}}))
+	check(run.Close())
+
+	run = must(db.BeginRun(t.Context(), "docs", []string{"y", "x"}))
+	expect(t, "resumed queue", queue(run), "a")
+	expect(t, "resumed site", run.Site, origin+"/")
+	check(run.Close())
+
+	run = begin(t, db)
+	expect(t, "queue under other start URLs", queue(run))
+	if run = next(run); run.Resumed {
+		t.Error("a finished run was resumed")
+	}
+	check(run.Close())
+}
+
+func TestFailedBatchWritesNothing(t *testing.T) {
+	db := newDB(t)
+	run := begin(t, db)
+	store(run, Visit{Target: page("a"), Outcome: Indexed, Found: []Target{page("b")}})
+	execute(db.path, `CREATE TRIGGER refuse BEFORE INSERT ON urls BEGIN SELECT raise(ABORT, 'refused'); END`)
+	visit := Visit{Target: page("b"), Outcome: Indexed, Content: &Content{Text: "lion"}, Found: []Target{page("c")}}
+	if _, err := run.Commit(t.Context(), Batch{Visits: []Visit{visit}}); err == nil {
+		t.Fatal("the batch was accepted")
+	}
+	expect(t, "queue", queue(run), "b")
+	if n := must(run.CountDocuments(t.Context())); n != 0 {
+		t.Errorf("%d documents", n)
+	}
+}
+
+func TestUnchangedDocumentIsNotWritten(t *testing.T) {
+	db := newDB(t)
+	visit := Visit{Target: page("a"), Outcome: Indexed, Content: &Content{Title: "Cats", Text: "lion"}}
+	run := begin(t, db)
+	store(run, visit)
+	execute(db.path, `CREATE TRIGGER refuse BEFORE INSERT ON documents BEGIN SELECT raise(ABORT, 'rewritten'); END`)
+	run = next(run)
+	defer run.Close()
+	if change := store(run, visit); change.Indexed != 1 {
+		t.Errorf("change %+v", change)
+	}
+}
+
+// Whatever is stored, replaced and removed, in one batch or several, documents and terms agree with a simple model.
+func TestDocumentsAndTermsFollowTheVisits(t *testing.T) {
+	db := newDB(t)
+	run := begin(t, db)
+	defer func() { check(run.Close()) }()
+	words, names := []string{"lion", "wolf", "bear"}, []string{"a", "b", "c"}
+	type copyOf struct {
+		text    string
+		partial bool
+	}
+	model := map[string]copyOf{}
+	rapid.Check(t, func(t *rapid.T) {
+		var visits []Visit
+		after := maps.Clone(model)
+		for range rapid.IntRange(1, 6).Draw(t, "visits") {
+			name := rapid.SampledFrom(names).Draw(t, "name")
+			// A URL that redirected can be queued again, so one batch can change a document many times.
+			visit := Visit{Target: page(name), Outcome: Redirected}
+			visit.Target.Redirects = []string{origin}
+			fresh := copyOf{rapid.SampledFrom(words).Draw(t, "text"), rapid.Bool().Draw(t, "partial")}
+			switch old, ok := after[name]; rapid.SampledFrom([]string{"store", "remove", "fail"}).Draw(t, "action") {
+			case "store":
+				visit.Content, visit.Partial = &Content{Text: fresh.text}, fresh.partial
+				if !ok || old.partial || !fresh.partial {
+					after[name] = fresh
+				}
+			case "remove":
+				visit.Remove = true
+				delete(after, name)
+			}
+			visits = append(visits, Visit{Found: []Target{visit.Target}}, visit)
+		}
+		must(run.Commit(t.Context(), Batch{Visits: visits}))
+		model = after
+
+		stored := map[string]copyOf{}
+		for _, d := range must(collect(db.Documents(t.Context(), "docs"))) {
+			stored[nameOf(d.URL)] = copyOf{d.Text, d.Partial}
+		}
+		if !maps.Equal(stored, model) {
+			t.Fatalf("stored %v, want %v", stored, model)
+		}
+		for _, word := range words {
+			want := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return model[name].text != word })
+			expect(t, word, find(db, word), want...)
+		}
+	})
+}
+
+func TestUnknownSourceNamesTheKnownOnes(t *testing.T) {
+	db := newDB(t)
+	begin(t, db)
+	_, err := collect(db.Documents(t.Context(), "dosc"))
+	if !errors.Is(err, ErrUnknownSource) || !strings.Contains(err.Error(), `"docs"`) {
+		t.Error(err)
+	}
+}
