@@ -1,0 +1,241 @@
+package crawl
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	"github.com/rendex/rendex/crawl/scope"
+	"github.com/rendex/rendex/crawl/visit"
+	"github.com/rendex/rendex/storage"
+)
+
+// tick is how often progress is reported, and the longest that a finished page waits for the writer.
+const tick = 250 * time.Millisecond
+
+// coordinator is the state of a run. It belongs to the goroutine that called Run.
+type coordinator struct {
+	source   Source
+	run      *storage.Run
+	visitor  visitor
+	progress func(Progress)
+
+	// site holds the roots of the start URLs that turned out to be pages. It only grows.
+	site scope.Site
+	// admitted remembers recent URLs, so that the links that every page repeats do not reach the database.
+	admitted map[key]bool
+	hosts    map[string]*host
+	// turns are the hosts that have work, in the order in which they are offered a worker.
+	turns []*host
+	// answered tells that some server has answered in this run.
+	answered bool
+
+	workers, active int
+	tasks           chan task
+	visited         chan task
+
+	pending batch
+	// committing is the batch that the writer has, if any.
+	committing *batch
+	committed  chan commitResult
+	commitErr  error
+	counts     storage.Counts
+}
+
+// key identifies a URL in the frontier.
+type key struct {
+	url     string
+	sitemap bool
+}
+
+func keyOf(t storage.Target) key { return key{t.URL, t.Role.IsSitemap()} }
+
+// task is a visit on its way to a worker and back.
+type task struct {
+	host *host
+	// queued is zero for robots.txt.
+	queued storage.Queued
+	job    visit.Job
+	began  time.Time
+
+	result visit.Result
+	err    error
+}
+
+func newCoordinator(source Source, run *storage.Run, v visitor, progress func(Progress)) *coordinator {
+	if progress == nil {
+		progress = func(Progress) {}
+	}
+	return &coordinator{
+		source: source, run: run, visitor: v, progress: progress,
+		site: run.Site, admitted: map[key]bool{}, hosts: map[string]*host{},
+		workers: max(v.Concurrency(), 1), committed: make(chan commitResult, 1),
+	}
+}
+
+// drain visits URLs until the queue is empty. However it ends, the workers have stopped and what they finished is
+// committed.
+func (c *coordinator) drain(ctx context.Context) error {
+	if err := c.load(ctx); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	c.tasks, c.visited = make(chan task, c.workers), make(chan task, c.workers)
+	var workers sync.WaitGroup
+	for range c.workers {
+		workers.Go(func() { work(ctx, c.visitor, c.tasks, c.visited) })
+	}
+
+	err := c.loop(ctx)
+
+	cancel()
+	close(c.tasks)
+	workers.Wait()
+	for c.active > 0 {
+		_ = c.receive(<-c.visited) // a visit that was cut short stays in the queue
+	}
+	err = cmp.Or(c.flush(ctx), err)
+	c.report()
+	return err
+}
+
+// load takes over the queue that is on disk.
+func (c *coordinator) load(ctx context.Context) error {
+	origins, err := c.run.Origins(ctx)
+	if err != nil {
+		return err
+	}
+	for _, origin := range origins {
+		c.wake(c.host(origin))
+	}
+	c.counts, err = c.run.Counts(ctx)
+	c.report()
+	return err
+}
+
+func (c *coordinator) loop(ctx context.Context) error {
+	ticker, alarm := time.NewTicker(tick), time.NewTimer(0)
+	defer ticker.Stop()
+	defer alarm.Stop()
+	for ctx.Err() == nil {
+		next, err := c.dispatch(ctx)
+		if err != nil || len(c.turns) == 0 && c.committing == nil && len(c.pending.Visits) == 0 {
+			return cmp.Or(ctx.Err(), err)
+		}
+		if c.commitIsUrgent() {
+			c.startCommit(ctx)
+			continue // the batch may have been what held the workers back
+		}
+		if alarm.Stop(); !next.IsZero() {
+			alarm.Reset(time.Until(next))
+		}
+
+		select {
+		case task := <-c.visited:
+			err = c.receive(task)
+		case result := <-c.committed:
+			err = c.endCommit(result)
+		case <-ticker.C:
+			c.startCommit(ctx)
+			c.report()
+		case <-alarm.C:
+		case <-ctx.Done():
+		}
+		if err != nil {
+			return cmp.Or(ctx.Err(), err)
+		}
+	}
+	return ctx.Err()
+}
+
+// dispatch offers the free workers to the hosts in turn, until none can use one. It returns the earliest time at which
+// a host that only waits for the clock can go on, or zero.
+func (c *coordinator) dispatch(ctx context.Context) (next time.Time, err error) {
+	now := time.Now()
+	for refused := 0; refused < len(c.turns) && c.active < c.workers && !c.pending.overfull(); {
+		h := c.turns[0]
+		if err := h.refill(ctx, c.run, now, max(readAhead/len(c.turns), c.workers)); err != nil {
+			return time.Time{}, err
+		}
+		c.turns = c.turns[1:]
+		if h.inTurns = h.hasWork(); !h.inTurns {
+			continue
+		}
+		c.turns = append(c.turns, h)
+		if c.advance(h, now) {
+			refused = 0
+			continue
+		}
+		refused++
+		if at := h.waitsUntil(); at.After(now) && (next.IsZero() || at.Before(next)) {
+			next = at
+		}
+	}
+	return next, nil
+}
+
+// advance takes one step with the host's next URL, if it can.
+func (c *coordinator) advance(h *host, now time.Time) bool {
+	if len(h.ready) == 0 {
+		return false
+	}
+	queued := h.ready[0]
+	if refusal, refused := h.refusal(queued.URL); refused {
+		h.ready = h.ready[1:]
+		c.settle(queued.Target, refusal)
+		return true
+	}
+	// Each host gets an equal share of the workers, so that a slow one cannot take them all.
+	if now.Before(h.nextVisit) || h.active >= max(c.workers/len(c.turns), 1) || h.rules == nil && h.active > 0 {
+		return false
+	}
+
+	next := task{host: h, began: now, job: visit.Job{URL: h.origin + "/robots.txt", Kind: visit.KindRobots}}
+	if h.rules != nil {
+		h.ready, h.nextVisit = h.ready[1:], now.Add(h.interval())
+		next.queued, next.job = queued, visit.Job{URL: queued.URL, Kind: kindOf(queued.Role), Site: c.site}
+	}
+	h.active++
+	c.active++
+	c.tasks <- next
+	return true
+}
+
+func kindOf(role storage.Role) visit.Kind {
+	switch {
+	case role == storage.RoleStart:
+		return visit.KindStart
+	case role.IsSitemap():
+		return visit.KindSitemap
+	}
+	return visit.KindPage
+}
+
+func work(ctx context.Context, v visitor, tasks <-chan task, visited chan<- task) {
+	for t := range tasks {
+		t.result, t.err = v.Visit(ctx, t.job)
+		if t.err == nil && (t.result.Outcome == visit.Failed || t.result.Partial) {
+			t.err = ctx.Err() // the cancellation may be the cause, and then nothing is known of the page
+		}
+		visited <- t
+	}
+}
+
+// receive takes a task back from a worker. An error ends the run.
+func (c *coordinator) receive(t task) error {
+	t.host.active--
+	c.active--
+	if t.err != nil {
+		return t.err
+	}
+	c.answered = c.answered || t.result.Status != 0
+	t.host.adapt(t.result, t.began, time.Now())
+	if t.job.Kind == visit.KindRobots {
+		c.settleRobots(t)
+	} else if !c.retry(t) {
+		c.settle(t.queued.Target, t.result)
+	}
+	return nil
+}

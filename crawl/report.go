@@ -1,0 +1,90 @@
+package crawl
+
+import (
+	"context"
+	"time"
+
+	"github.com/rendex/rendex/storage"
+)
+
+// maxProblems is how many failures and notes a summary lists.
+const maxProblems = 5
+
+// Progress is the state of a run. The counts are of what is committed, and include the earlier part of a resumed run.
+type Progress struct {
+	// Done counts the URLs that have an outcome, Failed among them. Queued counts the others that are known.
+	Done, Queued, Failed int
+	// Rendered counts the pages that needed Chrome.
+	Rendered int
+	// Paced tells that a worker and a page are both waiting for Source.Delay, so a shorter one would be faster.
+	Paced bool
+	// Throttled tells that they are waiting because the server asks for it: by Crawl-delay, 429 or 503.
+	Throttled bool
+}
+
+// Summary is how a run ended. The counts include the earlier part of a resumed run.
+type Summary struct {
+	// Source is the source's name.
+	Source  string `json:"source"`
+	Resumed bool   `json:"resumed"`
+	storage.Counts
+	// Documents is the number now in the source, from this run and earlier ones.
+	Documents int           `json:"documents"`
+	Elapsed   time.Duration `json:"elapsed"`
+	// Failures are the first few URLs that failed, and Notes the first few that were read but reached a limit.
+	Failures []Problem `json:"failures,omitempty"`
+	Notes    []Problem `json:"notes,omitempty"`
+}
+
+// Problem is what went wrong with one URL. Reason may quote a server, so escape it for wherever it is shown.
+type Problem struct {
+	URL    string `json:"url"`
+	Reason string `json:"reason"`
+}
+
+func (p Problem) String() string { return p.URL + ": " + p.Reason }
+
+func (c *coordinator) report() {
+	p := Progress{Done: c.counts.Done(), Queued: c.counts.Queued, Failed: c.counts.Failed, Rendered: c.counts.Rendered}
+	for _, h := range c.turns {
+		// A host that is held back starts a page the moment it may, so it is always seen waiting for the next.
+		if c.active < c.workers && h.rules != nil && len(h.ready) > 0 && time.Now().Before(h.nextVisit) {
+			p.Throttled = p.Throttled || h.interval() > h.delay
+			p.Paced = p.Paced || h.interval() == h.delay
+		}
+	}
+	c.progress(p)
+}
+
+func summarize(ctx context.Context, run *storage.Run) (s Summary, err error) {
+	s.Resumed = run.Resumed
+	if s.Counts, err = run.Counts(ctx); err != nil {
+		return s, err
+	}
+	if s.Documents, err = run.CountDocuments(ctx); err != nil {
+		return s, err
+	}
+	if s.Failures, err = problems(ctx, run, storage.LogFilter{Outcome: storage.Failed}); err != nil {
+		return s, err
+	}
+	s.Notes, err = problems(ctx, run,
+		storage.LogFilter{Outcome: storage.Listed, WithReason: true},
+		storage.LogFilter{Outcome: storage.Indexed, WithReason: true})
+	return s, err
+}
+
+// problems returns the first few entries that the filters select.
+func problems(ctx context.Context, run *storage.Run, filters ...storage.LogFilter) ([]Problem, error) {
+	var found []Problem
+	for _, filter := range filters {
+		for entry, err := range run.Log(ctx, filter) {
+			if err != nil {
+				return nil, err
+			}
+			if found = append(found, Problem{entry.URL, entry.Reason}); len(found) == maxProblems {
+				return found, nil
+			}
+		}
+	}
+	return found, nil
+}
