@@ -15,8 +15,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-
-	_ "github.com/mattn/go-sqlite3" // the driver
 )
 
 // busyMillis is how long a write waits for that of another process.

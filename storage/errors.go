@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-
-	"github.com/mattn/go-sqlite3"
 )
 
 // Errors that callers can tell apart with [errors.Is].
 var (
-	ErrNoFTS5 = errors.New("this build has no full-text search: " +
-		"rebuild it with `go install -tags sqlite_fts5 github.com/rendex/rendex/cmd/rendex@latest`")
+	ErrNoFTS5 = errors.New("this build has no full-text search: with a C compiler installed, run " +
+		"`CGO_ENABLED=1 go install -tags sqlite_fts5 github.com/rendex/rendex/cmd/rendex@latest`")
 	ErrNoIndex       = errors.New("there is no index yet: run `rendex crawl URL` first, or name another file with --db")
 	ErrForeignFile   = errors.New("not a Rendex index: name another file with --db")
 	ErrNewerFormat   = errors.New("written by a newer Rendex: upgrade Rendex, or name another file with --db")
@@ -22,27 +20,35 @@ var (
 
 var errFolder = errors.New("is a folder: give --db the name of a file")
 
+// SQLite's result codes. The driver names them only in a build with cgo.
+const (
+	codeBusy         = 5
+	codeReadOnly     = 8
+	codeCorrupt      = 11
+	codeFull         = 13
+	codeCannotOpen   = 14
+	codeNotADatabase = 26
+)
+
 // explain puts the file's name on an error, and the remedy if there is a known one. It returns nil for nil.
 func (db *DB) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	var cause sqlite3.Error
-	errors.As(err, &cause)
 	var remedy string
-	switch {
-	case cause.Code == sqlite3.ErrNotADB:
+	switch code := resultCode(err); {
+	case code == codeNotADatabase:
 		err = ErrForeignFile
 	case errors.Is(err, fs.ErrNotExist):
 		err = fmt.Errorf("the folder %s does not exist", filepath.Dir(db.name))
 		remedy = "create it, or name another file with --db"
-	case cause.Code == sqlite3.ErrReadonly, cause.Code == sqlite3.ErrCantOpen, errors.As(err, new(*fs.PathError)):
-		remedy = "make the file and its folder writable, or name another file with --db"
-	case cause.Code == sqlite3.ErrFull:
+	case code == codeReadOnly, code == codeCannotOpen, errors.As(err, new(*fs.PathError)):
+		remedy = "make it, its folder and any -wal and -shm files writable, or name another file with --db"
+	case code == codeFull:
 		remedy = "free some space and run the command again"
-	case cause.Code == sqlite3.ErrBusy:
+	case code == codeBusy:
 		remedy = "another program is writing to it; try again when that has finished"
-	case cause.Code == sqlite3.ErrCorrupt:
+	case code == codeCorrupt:
 		remedy = "restore a backup, or delete the file and crawl again"
 	}
 	if remedy == "" {

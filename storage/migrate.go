@@ -4,12 +4,9 @@ import (
 	"context"
 	"database/sql"
 	"embed"
-	"errors"
 	"fmt"
 	"io/fs"
 	"time"
-
-	"github.com/mattn/go-sqlite3"
 )
 
 // applicationID marks the file as ours in SQLite's header. It spells "Rndx".
@@ -78,8 +75,7 @@ func (db *DB) enterWAL(ctx context.Context) error {
 	const pause, patience = 10 * time.Millisecond, 5 * time.Second
 	for deadline := time.Now().Add(patience); ; time.Sleep(pause) {
 		_, err := db.writer.ExecContext(ctx, `PRAGMA journal_mode = WAL`)
-		var cause sqlite3.Error
-		if !errors.As(err, &cause) || cause.Code != sqlite3.ErrBusy || time.Now().After(deadline) {
+		if resultCode(err) != codeBusy || time.Now().After(deadline) {
 			return err
 		}
 	}

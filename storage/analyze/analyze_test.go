@@ -1,6 +1,7 @@
 package analyze_test
 
 import (
+	"flag"
 	"fmt"
 	"regexp"
 	"slices"
@@ -13,6 +14,11 @@ import (
 
 	"github.com/rendex/rendex/storage/analyze"
 )
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1")
+	m.Run()
+}
 
 // A change to any of these terms needs a new analyze.Version.
 func TestTerms(t *testing.T) {

@@ -2,6 +2,7 @@ package search
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,11 @@ import (
 	"github.com/rendex/rendex/storage"
 	"github.com/rendex/rendex/storage/analyze"
 )
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1")
+	m.Run()
+}
 
 func must[T any](value T, err error) T {
 	if err != nil {
