@@ -14,6 +14,9 @@ import (
 // tick is how often progress is reported, and the longest that a finished page waits for the writer.
 const tick = 250 * time.Millisecond
 
+// maxSitemapVisits bounds memory: each of a host's sitemaps can hold 50,000 URLs until they are committed.
+const maxSitemapVisits = 2
+
 // coordinator is the state of a run. It belongs to the goroutine that called Run.
 type coordinator struct {
 	source   Source
@@ -187,8 +190,7 @@ func (c *coordinator) advance(h *host, now time.Time) bool {
 		c.settle(queued.Target, refusal)
 		return true
 	}
-	// Each host gets an equal share of the workers, so that a slow one cannot take them all.
-	if now.Before(h.nextVisit) || h.active >= max(c.workers/len(c.turns), 1) || h.rules == nil && h.active > 0 {
+	if now.Before(h.nextVisit) || h.active >= c.share(h, queued.Role) {
 		return false
 	}
 
@@ -201,6 +203,19 @@ func (c *coordinator) advance(h *host, now time.Time) bool {
 	c.active++
 	c.tasks <- next
 	return true
+}
+
+// share is how many visits a host may have under way, counting a new one in the given role. Hosts get equal parts of
+// the workers, so that a slow one cannot take them all.
+func (c *coordinator) share(h *host, role storage.Role) int {
+	share := max(c.workers/len(c.turns), 1)
+	switch {
+	case h.rules == nil:
+		return 1 // robots.txt comes first, and once
+	case role.IsSitemap():
+		return min(share, maxSitemapVisits)
+	}
+	return share
 }
 
 func kindOf(role storage.Role) visit.Kind {
