@@ -7,7 +7,7 @@ import (
 )
 
 // NeedsBrowser tells whether rendering could change the content of a parsed page. It is false only if the page has
-// nothing that runs, embeds another document or declares a shadow root.
+// nothing that runs, can embed HTML or declares a shadow root.
 func NeedsBrowser(root *html.Node) bool {
 	for n := range root.Descendants() {
 		if n.Type == html.ElementNode && (isActive(n) || hasHandler(n)) {
@@ -26,10 +26,10 @@ func isActive(n *html.Node) bool {
 		_, inline := attr(n, "srcdoc")
 		return inline || src != "" && src != "about:blank"
 	case "object", "embed":
-		// Only a declared type says that the content is no document. SVG is one, with text and scripts of its own.
+		// Only a declared type says that the content is not HTML. SVG counts as a picture here, as it does in img.
 		kind := declaredType(n)
 		family, _, _ := strings.Cut(kind, "/")
-		return !hasToken("image audio video", family) && kind != "application/pdf" || kind == "image/svg+xml"
+		return !hasToken("image audio video", family) && kind != "application/pdf"
 	case "template":
 		_, shadow := attr(n, "shadowrootmode")
 		return shadow

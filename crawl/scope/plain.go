@@ -71,7 +71,7 @@ func plainOrigin(origin string) bool {
 	if last == "" || strings.Contains(host, "--") {
 		return false
 	}
-	if isDigit(last[0]) {
+	if !isLower(last[0]) {
 		_, err := netip.ParseAddr(host)
 		return err == nil
 	}

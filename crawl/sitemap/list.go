@@ -13,6 +13,7 @@ type list struct {
 	root, item string
 	yield      func(Entry)
 	count      int
+	ended      bool
 
 	// depth is 0 between items, and 1 directly inside one.
 	depth int
@@ -33,7 +34,7 @@ func newList(root string, yield func(Entry)) *list {
 
 // read returns nil once the root element has ended.
 func (l *list) read(decoder *xml.Decoder) error {
-	for l.count <= MaxEntries {
+	for !l.ended && l.count <= MaxEntries {
 		token, err := decoder.RawToken()
 		if err != nil {
 			// Text that no tag follows may be only the beginning of a URL.
@@ -51,14 +52,13 @@ func (l *list) read(decoder *xml.Decoder) error {
 				l.text = append(l.text, token...)
 			}
 		case xml.EndElement:
-			if strings.EqualFold(token.Name.Local, l.root) {
-				l.endItem()
-				return nil
-			}
 			l.end(token.Name)
 		}
 	}
-	return ErrTooManyEntries
+	if l.count > MaxEntries {
+		return ErrTooManyEntries
+	}
+	return nil
 }
 
 func (l *list) start(name xml.Name) {
@@ -80,6 +80,9 @@ func (l *list) end(name xml.Name) {
 	// The item's end tag also closes what was left open in it, but a field may wrap its value in any element.
 	inValue := l.field != "" && l.depth > 2
 	switch {
+	case strings.EqualFold(name.Local, l.root):
+		l.endItem()
+		l.ended = true
 	case l.depth > 0 && !inValue && name.Space == l.prefix && strings.EqualFold(name.Local, l.item):
 		l.endItem()
 	case l.depth > 1:
