@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"os"
 	"time"
 )
@@ -25,17 +26,25 @@ type Dialer interface {
 	DialContext(ctx context.Context, network, address string) (net.Conn, error)
 }
 
+// Jar keeps cookies. It deals in headers, because net/http drops values that browsers accept.
+type Jar interface {
+	// CookieHeader returns the Cookie header for a request to u, or "".
+	CookieHeader(u *url.URL) string
+	// Receive applies the Set-Cookie headers of a response from u.
+	Receive(u *url.URL, header http.Header)
+}
+
 // Dependency gives a Client something that is not a setting.
 type Dependency func(*dependencies)
 
 type dependencies struct {
-	jar      http.CookieJar
+	jar      Jar
 	resolver Resolver
 	dialer   Dialer
 }
 
 // WithJar makes Get send and store cookies. Transport never uses the jar.
-func WithJar(jar http.CookieJar) Dependency { return func(d *dependencies) { d.jar = jar } }
+func WithJar(jar Jar) Dependency { return func(d *dependencies) { d.jar = jar } }
 
 // WithResolver replaces the system's resolver.
 func WithResolver(r Resolver) Dependency { return func(d *dependencies) { d.resolver = r } }
@@ -46,7 +55,7 @@ func WithDialer(dialer Dialer) Dependency { return func(d *dependencies) { d.dia
 // Client makes the requests of one source. It is safe for concurrent use.
 type Client struct {
 	opts      Options
-	jar       http.CookieJar
+	jar       Jar
 	transport *transport
 }
 

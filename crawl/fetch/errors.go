@@ -57,7 +57,7 @@ func explain(host string, err error) *Error {
 	case errors.Is(err, syscall.EHOSTUNREACH), errors.Is(err, syscall.ENETUNREACH):
 		return transient("no route to %s: check this machine's network or VPN")
 	case errors.As(err, &networkFail) && networkFail.Timeout():
-		return transient("timed out waiting for %s: check that it is reachable, or raise timeout and connect_timeout")
+		return transient("timed out waiting for %s: check that it is reachable, or raise request_timeout and connect_timeout")
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET):
 		return transient("%s closed the connection before the end of its answer: check the server's log")
 	}

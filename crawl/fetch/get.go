@@ -39,7 +39,7 @@ func (c *Client) Get(ctx context.Context, url string, wantBody func(*Response) b
 	ctx, cancel := context.WithTimeout(ctx, c.opts.Timeout)
 	defer cancel()
 
-	req, err := newRequest(ctx, url)
+	req, err := c.newRequest(ctx, url)
 	if err != nil {
 		return nil, &Error{Reason: "the URL's host name is not valid: check its spelling", Err: err}
 	}
@@ -85,17 +85,17 @@ func (c *Client) send(req *http.Request) (*http.Response, error) {
 	if c.jar == nil {
 		return c.transport.RoundTrip(req)
 	}
-	for _, cookie := range c.jar.Cookies(req.URL) {
-		req.AddCookie(cookie)
+	if cookies := c.jar.CookieHeader(req.URL); cookies != "" {
+		req.Header.Set("Cookie", cookies)
 	}
 	resp, err := c.transport.RoundTrip(req)
 	if err == nil {
-		c.jar.SetCookies(req.URL, resp.Cookies())
+		c.jar.Receive(req.URL, resp.Header)
 	}
 	return resp, err
 }
 
-func newRequest(ctx context.Context, normalised string) (*http.Request, error) {
+func (c *Client) newRequest(ctx context.Context, normalised string) (*http.Request, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, scope.Origin(normalised), nil)
 	if err != nil {
 		return nil, err
@@ -103,7 +103,11 @@ func newRequest(ctx context.Context, normalised string) (*http.Request, error) {
 	setTarget(req.URL, scope.RequestTarget(normalised))
 	req.Header = http.Header{
 		"Accept":          {"text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"},
-		"Accept-Language": {"en-US,en;q=0.9"},
+		"Accept-Language": {c.opts.Language},
+		// Some servers answer with an app's shell only when these say that a page is wanted.
+		"Sec-Fetch-Dest":  {"document"},
+		"Sec-Fetch-Mode":  {"navigate"},
+		"Sec-Fetch-Site":  {"none"},
 		"Accept-Encoding": {"gzip, deflate, br, zstd"},
 	}
 	return req, nil

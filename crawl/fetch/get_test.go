@@ -3,7 +3,7 @@ package fetch
 import (
 	"io"
 	"net/http"
-	"net/http/cookiejar"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -78,10 +78,15 @@ func TestTargetIsSentAsABrowserSpellsIt(t *testing.T) {
 			t.Errorf("asked for %q, want %q", got, target)
 		}
 	}
-	if req, err := newRequest(t.Context(), server.URL+"/100%"); err != nil || req.URL.RequestURI() != "/100%" {
+	if req, err := c.newRequest(t.Context(), server.URL+"/100%"); err != nil || req.URL.RequestURI() != "/100%" {
 		t.Errorf("a stray percent sign gives %v, %v", req, err)
 	}
 }
+
+type lastCookie struct{ header string }
+
+func (j *lastCookie) CookieHeader(*url.URL) string           { return j.header }
+func (j *lastCookie) Receive(_ *url.URL, header http.Header) { j.header = header.Get("Set-Cookie") }
 
 func TestRedirectIsReturnedAndItsCookieKept(t *testing.T) {
 	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
@@ -90,8 +95,7 @@ func TestRedirectIsReturnedAndItsCookieKept(t *testing.T) {
 		w.WriteHeader(http.StatusFound)
 		_, _ = io.WriteString(w, r.Header.Get("Cookie"))
 	})
-	jar, _ := cookiejar.New(nil)
-	c := newClient(t, DefaultOptions(), server.URL, WithJar(jar))
+	c := newClient(t, DefaultOptions(), server.URL, WithJar(new(lastCookie)))
 	for _, want := range []string{"", "id=1"} {
 		if resp := get(t, c, server.URL+"/"); resp.Status != http.StatusFound || string(resp.Body) != want {
 			t.Errorf("status %d with cookie %q, want %q", resp.Status, resp.Body, want)

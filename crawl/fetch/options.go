@@ -18,10 +18,12 @@ const DefaultUserAgent = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KH
 // Options are the settings of a Client.
 type Options struct {
 	UserAgent string `mapstructure:"user_agent" json:"user_agent"`
+	// Language is the Accept-Language of a Get. The crawler sets it from the browser's locale.
+	Language string `mapstructure:"-" json:"-"`
 	// ConnectTimeout limits opening a connection, and again its TLS handshake.
 	ConnectTimeout time.Duration `mapstructure:"connect_timeout" json:"connect_timeout"`
 	// Timeout limits a whole Get, including the body.
-	Timeout time.Duration `mapstructure:"timeout" json:"timeout"`
+	Timeout time.Duration `mapstructure:"request_timeout" json:"request_timeout"`
 	// MaxBodySize limits the body of a Get, in bytes after decompression.
 	MaxBodySize int64 `mapstructure:"max_body_size" json:"max_body_size"`
 	// RequestsPerHost limits the requests that are waiting for one host's answer.
@@ -38,6 +40,7 @@ type Options struct {
 func DefaultOptions() Options {
 	return Options{
 		UserAgent:       DefaultUserAgent,
+		Language:        "en-US",
 		ConnectTimeout:  10 * time.Second,
 		Timeout:         30 * time.Second,
 		MaxBodySize:     50 << 20,
@@ -53,7 +56,7 @@ func (o Options) Validate() error {
 	case o.ConnectTimeout < time.Millisecond:
 		return errors.New("connect_timeout must be a positive duration with a unit, such as 10s")
 	case o.Timeout < time.Millisecond:
-		return errors.New("timeout must be a positive duration with a unit, such as 30s")
+		return errors.New("request_timeout must be a positive duration with a unit, such as 30s")
 	case o.MaxBodySize <= 0:
 		return errors.New("max_body_size must be a positive number of bytes")
 	case o.RequestsPerHost <= 0:

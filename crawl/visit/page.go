@@ -2,6 +2,7 @@ package visit
 
 import (
 	"bytes"
+	"context"
 	"net/http"
 	"time"
 
@@ -37,27 +38,33 @@ func formatOf(resp *fetch.Response) format {
 	return formatOther
 }
 
-func readPage(job Job, resp *fetch.Response) Result {
+func (v *Visitor) readPage(ctx context.Context, job *visit) (Result, error) {
+	resp := job.response
 	if resp.Status == http.StatusNoContent || resp.Status == http.StatusResetContent {
-		return Result{Outcome: Skipped, Reason: statusLine(resp)}
+		return Result{Outcome: Skipped, Reason: statusLine(resp)}, nil
 	}
 	format := formatOf(resp)
 	if format == formatOther {
-		return Result{Outcome: Skipped, Reason: "unsupported content type " + resp.MediaType()}
+		return Result{Outcome: Skipped, Reason: "unsupported content type " + resp.MediaType()}, nil
 	}
 	text, err := decode(resp)
 	if err != nil {
-		return Result{Outcome: Failed, Reason: "cannot decode the text: " + err.Error()}
+		return Result{Outcome: Failed, Reason: "cannot decode the text: " + err.Error()}, nil
+	}
+	if format == formatText {
+		return pageResult(job.Job, extract.Page{URL: job.URL, Document: extract.PlainText(string(text))}, resp.Header), nil
 	}
 
-	page := extract.Page{URL: job.URL}
-	if format == formatText {
-		page.Document = extract.PlainText(string(text))
-	} else if page, err = readHTML(job, text); err != nil {
-		return Result{Outcome: Failed, Reason: "cannot parse the page: " + err.Error()}
+	tree, err := html.Parse(bytes.NewReader(text))
+	job.inspection.notePlain(tree, job.URL)
+	// Go's parser refuses very deep nesting, which Chrome's copes with.
+	if v.mode == RenderAlways || (v.mode == RenderAuto && (err != nil || extract.NeedsBrowser(tree))) {
+		return v.renderPage(ctx, job)
 	}
-	addHeaders(&page, resp.Header)
-	return pageResult(job, page)
+	if err != nil {
+		return Result{Outcome: Failed, Reason: "cannot parse the page: " + err.Error()}, nil
+	}
+	return pageResult(job.Job, extract.HTML(tree, job.URL), resp.Header), nil
 }
 
 // decode returns the body as UTF-8, without a byte order mark.
@@ -65,14 +72,6 @@ func decode(resp *fetch.Response) ([]byte, error) {
 	encoding, _, _ := charset.DetermineEncoding(resp.Body, resp.Header.Get("Content-Type"))
 	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), resp.Body)
 	return text, err
-}
-
-func readHTML(job Job, text []byte) (extract.Page, error) {
-	tree, err := html.Parse(bytes.NewReader(text))
-	if err != nil {
-		return extract.Page{}, err
-	}
-	return extract.HTML(tree, job.URL), nil
 }
 
 // addHeaders applies the headers that do the work of meta tags.
@@ -86,7 +85,8 @@ func addHeaders(page *extract.Page, header http.Header) {
 }
 
 // pageResult applies a page's directives. A page whose URL is not the job's is the content of a redirect's target.
-func pageResult(job Job, page extract.Page) Result {
+func pageResult(job Job, page extract.Page, header http.Header) Result {
+	addHeaders(&page, header)
 	if target := page.Refresh.URL; target != "" && target != page.URL && page.Refresh.Delay <= maxRedirectDelay {
 		return Result{Outcome: Redirected, Reason: "refresh", Location: target}
 	}

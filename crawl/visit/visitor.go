@@ -3,95 +3,100 @@
 package visit
 
 import (
+	"cmp"
 	"context"
-	"fmt"
-	"net/http/cookiejar"
-
-	"golang.org/x/net/publicsuffix"
 
 	"github.com/rendex/rendex/crawl/fetch"
+	"github.com/rendex/rendex/crawl/scope"
+	"github.com/rendex/rendex/loginseq"
+	"github.com/rendex/rendex/render"
 )
 
-// concurrency is enough to keep the cores busy while other visits wait for the network.
-const concurrency = 16
-
-// Options are the settings of a Visitor.
-type Options struct {
-	Fetch fetch.Options `mapstructure:"fetch" json:"fetch"`
-}
-
-// DefaultOptions returns the settings that apply when the user gives none.
-func DefaultOptions() Options {
-	return Options{Fetch: fetch.DefaultOptions()}
-}
-
-// Validate reports the first unusable setting.
-func (o Options) Validate() error {
-	return o.Fetch.Validate()
-}
+// plainConcurrency is enough to keep the cores busy on pages that need no browser.
+const plainConcurrency = 16
 
 // Visitor visits the URLs of one source. It is safe for concurrent use.
 type Visitor struct {
-	client *fetch.Client
+	mode         RenderMode
+	frameOrigins scope.Site
+	client       *fetch.Client
+	pool         *render.Pool
 }
 
-// New returns a Visitor for the source with the given normalised start URLs. The caller must Close it.
-func New(opts Options, startURLs []string) (*Visitor, error) {
-	jar, err := cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List})
-	if err != nil {
-		return nil, fmt.Errorf("create the cookie jar: %w", err)
+// New returns a Visitor for the source with the given normalised start URLs. Chrome is not started until a page needs
+// it. The caller must Close the Visitor.
+func New(opts Options, startURLs []string, with ...fetch.Dependency) (*Visitor, error) {
+	if err := opts.Validate(); err != nil {
+		return nil, err
 	}
-	client, err := fetch.New(opts.Fetch, startURLs, fetch.WithJar(jar))
+	frameOrigins, err := originRoots("frame_origins", opts.FrameOrigins)
 	if err != nil {
 		return nil, err
 	}
-	return &Visitor{client: client}, nil
+	// The HTTP client and the browser are one visitor, so they describe themselves alike.
+	opts.Browser.UserAgent, opts.Fetch.Language = opts.Fetch.UserAgent, opts.Browser.Locale
+	session := loginseq.NewSession()
+	client, err := fetch.New(opts.Fetch, startURLs, append(with, fetch.WithJar(session))...)
+	if err != nil {
+		return nil, err
+	}
+	pool, err := render.NewPool(opts.Browser, session.Transport(client.Transport()), session)
+	if err != nil {
+		return nil, err
+	}
+	return &Visitor{mode: opts.mode(), frameOrigins: frameOrigins, client: client, pool: pool}, nil
 }
 
-// Concurrency returns how many visits are worth running at once.
-func (v *Visitor) Concurrency() int { return concurrency }
+// Concurrency returns how many visits are worth running at once. Those that have no tab yet fetch their page meanwhile.
+func (v *Visitor) Concurrency() int { return max(plainConcurrency, v.pool.Size()*3/2) }
 
 // Close releases the Visitor's resources. No visit may be running.
-func (v *Visitor) Close() { v.client.Close() }
+func (v *Visitor) Close() {
+	v.pool.Close()
+	v.client.Close()
+}
 
 // Visit does one job. Whatever goes wrong with the URL is told by the Result; an error means that the run must end.
 func (v *Visitor) Visit(ctx context.Context, job Job) (Result, error) {
-	var result Result
 	if job.Kind == KindRobots {
-		result = v.visitRobots(ctx, job.URL)
-	} else {
-		result = v.visit(ctx, job)
+		return v.visitRobots(ctx, job.URL), ctx.Err()
 	}
-	if err := ctx.Err(); err != nil {
-		return Result{}, err
-	}
-	return result, nil
+	return v.visit(ctx, &visit{Job: job})
 }
 
-func (v *Visitor) visit(ctx context.Context, job Job) Result {
-	resp, err := v.client.Get(ctx, job.URL, func(resp *fetch.Response) bool {
+// visit is a job under way.
+type visit struct {
+	Job
+	response *fetch.Response
+	// inspection is set if the visit is made to be looked at.
+	inspection *inspection
+}
+
+func (v *Visitor) visit(ctx context.Context, job *visit) (result Result, err error) {
+	job.response, err = v.client.Get(ctx, job.URL, func(resp *fetch.Response) bool {
 		// Sitemaps are served under every type, so only their content tells.
 		return succeeded(resp) && (job.Kind != KindPage || resp.MediaType() == "" || formatOf(resp) != formatOther)
 	})
 	if err != nil {
-		return unanswered(err)
+		return unanswered(err), ctx.Err()
 	}
-	result := read(job, resp)
-	result.Status = resp.Status
-	return result
+	result, err = v.read(ctx, job)
+	result.Status = cmp.Or(result.Status, job.response.Status)
+	return result, cmp.Or(ctx.Err(), err)
 }
 
-func read(job Job, resp *fetch.Response) Result {
+func (v *Visitor) read(ctx context.Context, job *visit) (Result, error) {
+	resp := job.response
 	switch {
 	case isRedirect(resp):
-		return redirect(job.URL, resp)
+		return redirect(job.URL, resp), nil
 	case !succeeded(resp):
-		return refusal(resp)
+		return refusal(resp), nil
 	}
 	if job.Kind != KindPage {
 		if result := readSitemap(job.URL, resp); result.Sitemap || job.Kind == KindSitemap {
-			return result
+			return result, nil
 		}
 	}
-	return readPage(job, resp)
+	return v.readPage(ctx, job)
 }

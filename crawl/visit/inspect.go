@@ -1,0 +1,93 @@
+package visit
+
+import (
+	"context"
+	"fmt"
+
+	"golang.org/x/net/html"
+
+	"github.com/rendex/rendex/crawl/extract"
+	"github.com/rendex/rendex/render"
+)
+
+// maxInspectedRedirects is the length of the longest chain that Inspect follows, as in browsers.
+const maxInspectedRedirects = 20
+
+// Inspection is a visit with all that was seen on the way.
+type Inspection struct {
+	// URL is the page that the result is of. Redirects are the URLs that led to it.
+	URL       string
+	Redirects []string
+	Result    Result
+	// Tree is what the text was taken from. It is nil if the URL is not an HTML page.
+	Tree *html.Node
+	// PlainText is the page's text without JavaScript.
+	PlainText string
+	// Page is nil if Chrome was not needed.
+	Page *render.Page
+}
+
+// InspectOptions say what Inspect does beside a visit.
+type InspectOptions struct {
+	// Screenshot asks for a picture of the page, if it is rendered.
+	Screenshot bool
+	// Hold, if set, keeps a rendered page open. It is given each capture, and returns true to have another made.
+	Hold func(Inspection) (again bool)
+}
+
+// inspection collects an Inspection during a visit. Its methods do nothing on nil, which is how a crawl runs.
+type inspection struct {
+	Inspection
+	opts InspectOptions
+}
+
+// Inspect visits a page as a crawl would, and follows its redirects.
+func (v *Visitor) Inspect(ctx context.Context, job Job, opts InspectOptions) (Inspection, error) {
+	var redirects []string
+	for len(redirects) <= maxInspectedRedirects {
+		in := &inspection{Inspection: Inspection{URL: job.URL, Redirects: redirects}, opts: opts}
+		result, err := v.visit(ctx, &visit{Job: job, inspection: in})
+		if err != nil || result.Outcome != Redirected || result.Document != nil {
+			return in.with(result), err
+		}
+		redirects, job.URL = append(redirects, job.URL), result.Location
+	}
+	reason := fmt.Sprintf("more than %d redirects", maxInspectedRedirects)
+	return Inspection{URL: job.URL, Redirects: redirects, Result: Result{Outcome: Failed, Reason: reason}}, nil
+}
+
+// with completes the inspection. A page that Chrome reached by itself counts as read.
+func (in *inspection) with(result Result) Inspection {
+	out := in.Inspection
+	if result.Outcome == Redirected && result.Document != nil {
+		out.Redirects = append(out.Redirects[:len(out.Redirects):len(out.Redirects)], out.URL)
+		out.URL, result.Outcome, result.Location = result.Location, Read, ""
+	}
+	out.Result = result
+	return out
+}
+
+func (in *inspection) notePlain(tree *html.Node, url string) {
+	if in != nil && tree != nil {
+		in.Tree, in.PlainText = tree, extract.HTML(tree, url).Document.Text
+	}
+}
+
+func (in *inspection) noteRendered(page *render.Page) {
+	if in != nil {
+		in.Page, in.Tree = page, page.Root
+	}
+}
+
+func (in *inspection) prepare(request *render.Request, job *visit) {
+	if in == nil {
+		return
+	}
+	request.Trace, request.Screenshot = true, in.opts.Screenshot
+	if in.opts.Hold != nil {
+		request.Inspect = func(page *render.Page) bool {
+			in.noteRendered(page)
+			return in.opts.Hold(in.with(renderedResult(job, page)))
+		}
+	}
+}

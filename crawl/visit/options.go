@@ -1,0 +1,78 @@
+package visit
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/rendex/rendex/crawl/fetch"
+	"github.com/rendex/rendex/crawl/scope"
+	"github.com/rendex/rendex/render"
+)
+
+// RenderMode says which pages go through Chrome.
+type RenderMode string
+
+// The render modes.
+const (
+	// RenderAuto skips Chrome only for pages whose content it provably cannot change.
+	RenderAuto   RenderMode = "auto"
+	RenderAlways RenderMode = "always"
+	RenderNever  RenderMode = "never"
+)
+
+// Options are the settings of a Visitor.
+type Options struct {
+	Render RenderMode `mapstructure:"render" json:"render"`
+	// FrameOrigins lists other origins whose frames are read as part of the page that holds them.
+	FrameOrigins []string `mapstructure:"frame_origins" json:"frame_origins,omitempty"`
+
+	Fetch   fetch.Options  `mapstructure:",squash" json:"fetch"`
+	Browser render.Options `mapstructure:",squash" json:"browser"`
+}
+
+// DefaultOptions returns the settings that apply when the user gives none.
+func DefaultOptions() Options {
+	return Options{Render: RenderAuto, Fetch: fetch.DefaultOptions(), Browser: render.DefaultOptions()}
+}
+
+// Validate reports the first unusable setting.
+func (o Options) Validate() error {
+	switch o.mode() {
+	case RenderAuto, RenderAlways:
+	case RenderNever:
+		if o.Browser.Visible {
+			return fmt.Errorf("there is no browser to show while render is %s: leave out one of the two", RenderNever)
+		}
+	default:
+		return fmt.Errorf("render is %q: use %s, %s or %s", o.Render, RenderAuto, RenderAlways, RenderNever)
+	}
+	if _, err := originRoots("frame_origins", o.FrameOrigins); err != nil {
+		return err
+	}
+	if err := o.Fetch.Validate(); err != nil {
+		return err
+	}
+	return o.Browser.Validate()
+}
+
+// mode returns the render mode in force. Whoever asks for a window expects to see every page in it.
+func (o Options) mode() RenderMode {
+	mode := RenderMode(strings.ToLower(string(o.Render)))
+	if mode == RenderAuto && o.Browser.Visible {
+		return RenderAlways
+	}
+	return mode
+}
+
+// originRoots normalises the origins that the user listed under a setting.
+func originRoots(setting string, origins []string) (scope.Site, error) {
+	var roots scope.Site
+	for _, typed := range origins {
+		url, err := scope.Start(typed)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", setting, err)
+		}
+		roots = append(roots, scope.Origin(url)+"/")
+	}
+	return roots, nil
+}

@@ -1,0 +1,106 @@
+package visit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+
+	"github.com/rendex/rendex/crawl/extract"
+	"github.com/rendex/rendex/crawl/fetch"
+	"github.com/rendex/rendex/crawl/scope"
+	"github.com/rendex/rendex/render"
+)
+
+// renderPage hands the fetched document to Chrome, and reads what it makes of it.
+func (v *Visitor) renderPage(ctx context.Context, job *visit) (Result, error) {
+	resp := job.response
+	request := render.Request{
+		URL:      job.URL,
+		Document: &render.Document{Status: resp.Status, Header: resp.Header, Body: resp.Body},
+		ReadFrame: func(frame string) bool {
+			frame, err := scope.Normalize(frame)
+			return err == nil && (scope.Site(job.Site).Contains(frame) || v.frameOrigins.Contains(frame))
+		},
+	}
+	job.inspection.prepare(&request, job)
+	page, err := v.pool.Render(ctx, request)
+	switch {
+	case err == nil:
+		job.inspection.noteRendered(page)
+		return renderedResult(job, page), nil
+	case errors.Is(err, render.ErrTimeLimit), errors.Is(err, render.ErrCrashed), errors.As(err, new(*render.LoadError)):
+		// None is transient: the pool has tried again where that could help, and a slow page would be slow again.
+		return Result{Outcome: Failed, Reason: err.Error(), Rendered: true}, nil
+	}
+	return Result{}, err
+}
+
+func renderedResult(job *visit, page *render.Page) Result {
+	shown, err := scope.Normalize(page.URL)
+	if err != nil {
+		return Result{Outcome: Skipped, Reason: "a script leads away from the page: " + err.Error(), Rendered: true}
+	}
+	answer := &fetch.Response{Status: page.Status, Header: page.Header}
+	switch {
+	case page.Root != nil && succeeded(answer):
+	case shown != job.URL:
+		// It gets a visit of its own, which knows what to do with an error or a file.
+		return Result{Outcome: Redirected, Reason: "script", Location: shown, Rendered: true}
+	default:
+		result := refusal(answer)
+		result.Reason, result.Status, result.Rendered = "after the page reloaded itself: "+result.Reason, page.Status, true
+		return result
+	}
+
+	content := extract.HTML(page.Root, shown)
+	if samePage(job.URL, content.URL) {
+		content.URL = job.URL
+	}
+	for _, route := range page.Routes {
+		if link, err := scope.Normalize(route); err == nil && !slices.Contains(content.Links, link) {
+			content.Links = append(content.Links, link)
+		}
+	}
+	header := page.Header
+	if content.URL == job.URL {
+		// Chrome is not shown all of the original's headers.
+		header = job.response.Header
+	}
+	result := pageResult(job.Job, content, header)
+	result.Rendered = true
+	if result.Document != nil {
+		result.Partial, result.Reason = shortfall(page)
+	}
+	return result
+}
+
+// samePage tells whether a page that was asked for as one URL is still that page at another. Scripts add parameters to
+// the address all the time, for a default sort order or a visitor's id.
+func samePage(asked, shown string) bool {
+	if len(shown) <= len(asked) || shown[:len(asked)] != asked {
+		return asked == shown
+	}
+	return shown[len(asked)] == '?' || shown[len(asked)] == '&'
+}
+
+// shortfall tells whether the page may lack content that it normally has, and what limit or failure it met.
+func shortfall(page *render.Page) (partial bool, reason string) {
+	if page.TimedOut {
+		return true, page.Ended
+	}
+	own, _ := url.Parse(page.URL)
+	for _, problem := range page.Problems {
+		// A 404 or 403 is the site's considered answer, and the page shows what a visitor sees.
+		passing := problem.Status == 0 || problem.Status == http.StatusTooManyRequests || problem.Status >= http.StatusInternalServerError
+		if u, err := url.Parse(problem.URL); err == nil && problem.Kind == render.Failed && problem.Data && passing && render.SameSite(own, u) {
+			return true, fmt.Sprintf("its request for %s failed: %s", u.Host+u.Path, problem.Reason)
+		}
+	}
+	if page.Limited {
+		return false, page.Ended
+	}
+	return false, ""
+}

@@ -1,0 +1,138 @@
+package render
+
+import (
+	"context"
+	"embed"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/runtime"
+)
+
+//go:embed agent/*.js
+var agentFiles embed.FS
+
+// agentName is the global under which the agent's commands are found.
+const agentName = "__rendex"
+
+// agentConfig is Config in agent.js.
+type agentConfig struct {
+	Name        string   `json:"name"`
+	Near        int64    `json:"near"`
+	Patience    int64    `json:"patience"`
+	ScrollLimit int      `json:"scrollLimit"`
+	Click       []string `json:"click"`
+	SkipImages  bool     `json:"skipImages"`
+}
+
+// agentScript joins the agent's files into one script that leaks no names.
+func agentScript(opts Options) (string, error) {
+	config, err := json.Marshal(agentConfig{
+		Name:        agentName,
+		Near:        opts.NearTimers.Milliseconds(),
+		Patience:    opts.OpenRequestWait.Milliseconds(),
+		ScrollLimit: opts.ScrollLimit,
+		Click:       append([]string{}, opts.Click...),
+		SkipImages:  !opts.paints(),
+	})
+	if err != nil {
+		return "", fmt.Errorf("encoding the agent's settings: %w", err)
+	}
+	names, err := fs.Glob(agentFiles, "agent/*.js")
+	if err != nil {
+		return "", fmt.Errorf("listing the agent's files: %w", err)
+	}
+	var script strings.Builder
+	script.WriteString("(() => {\n\"use strict\";\n")
+	for _, name := range names {
+		source, err := agentFiles.ReadFile(name)
+		if err != nil {
+			return "", fmt.Errorf("reading the agent: %w", err)
+		}
+		script.Write(source)
+	}
+	fmt.Fprintf(&script, "installAgent(%s);\n})();\n", config)
+	return script.String(), nil
+}
+
+// realm is a frame or a worker: a place where scripts run, and the agent with them.
+type realm struct {
+	session cdp.Session
+	// context is zero for the session's main frame, or its worker.
+	context runtime.ExecutionContextID
+}
+
+// scriptError is an exception thrown by a script that was evaluated.
+type scriptError struct {
+	text string
+}
+
+func (e *scriptError) Error() string { return e.text }
+
+// call runs one of the agent's commands and decodes its answer into result, which may be nil.
+func (r realm) call(ctx context.Context, result any, command string, args ...any) error {
+	encoded := make([]string, len(args))
+	for i, arg := range args {
+		text, err := json.Marshal(arg)
+		if err != nil {
+			return fmt.Errorf("encoding an argument of %s: %w", command, err)
+		}
+		encoded[i] = string(text)
+	}
+	return r.evaluate(ctx, result, agentName+"."+command+"("+strings.Join(encoded, ",")+")")
+}
+
+func (r realm) evaluate(ctx context.Context, result any, expression string) error {
+	answer, err := cdp.Call(ctx, r.session, runtime.Evaluate, runtime.EvaluateParams{
+		Expression: expression, ContextID: r.context, ReturnByValue: new(true), AwaitPromise: new(true),
+	})
+	switch {
+	case err != nil:
+		return err
+	case answer.ExceptionDetails != nil:
+		return &scriptError{text: describeException(answer.ExceptionDetails)}
+	case result == nil || len(answer.Result.Value) == 0:
+		return nil
+	}
+	return json.Unmarshal(answer.Result.Value, result)
+}
+
+// callWithNode runs a command whose arguments are a node of this realm and a string.
+func (r realm) callWithNode(ctx context.Context, command string, node cdp.BackendNodeID, arg string) error {
+	resolved, err := cdp.Call(ctx, r.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: node, ExecutionContextID: r.context})
+	if err != nil {
+		return err
+	}
+	encoded, err := json.Marshal(arg)
+	if err != nil {
+		return fmt.Errorf("encoding an argument of %s: %w", command, err)
+	}
+	_, err = cdp.Call(ctx, r.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
+		ObjectID:            resolved.Object.ObjectID,
+		FunctionDeclaration: fmt.Sprintf("function (arg) { %s.%s(this, arg) }", agentName, command),
+		Arguments:           []*runtime.CallArgument{{Value: encoded}},
+	})
+	return err
+}
+
+// describeException returns the first line of an exception's message.
+func describeException(details *runtime.ExceptionDetails) string {
+	text := details.Text
+	if details.Exception != nil {
+		text = describeValue(details.Exception)
+	}
+	line, _, _ := strings.Cut(text, "\n")
+	return line
+}
+
+func describeValue(value *runtime.RemoteObject) string {
+	var text string
+	if value.Description == "" && json.Unmarshal(value.Value, &text) == nil {
+		return text
+	}
+	return value.Description
+}

@@ -1,0 +1,103 @@
+// The agent runs in every frame and worker before the page's own scripts. The Go side calls step until every realm
+// reports that nothing is pending.
+
+/* global max, min, defineProperty, createWork, installClock, installAPIs, createDOM, installWindow */
+/* exported installAgent */
+
+/**
+ * @typedef {object} Config
+ * @property {string} name the global under which the commands are found
+ * @property {number} near the longest delay of a timer that is waited for, in milliseconds
+ * @property {number} patience the longest wait for one operation, in milliseconds
+ * @property {number} scrollLimit
+ * @property {string[]} click
+ * @property {boolean} skipImages whether Chrome loads no images
+ * @property {boolean} [live] whether a person is using the page
+ *
+ * @typedef {object} StepRequest
+ * @property {number} skip how far the clock may be moved, in milliseconds
+ * @property {boolean} progress whether the network has brought something new
+ * @property {{url: string, size: ImageSize}[]} [images]
+ */
+
+/** The longest that one step takes, in milliseconds, so that the Go side keeps its own deadlines. */
+const LONGEST_STEP = 1000;
+
+/** @param {Config} config */
+function installAgent(config) {
+  // A frame's first document passes its window on to the next one.
+  if (config.name in globalThis) return;
+  const work = createWork(config);
+  const dom = typeof document === "object" ? createDOM() : undefined;
+  const textSize = dom?.textSize ?? (() => 0);
+  const clock = installClock(config, work, textSize);
+  const usage = installAPIs(work);
+  const page = dom && installWindow(config, work, clock, dom);
+  // In a sandbox without scripts nothing is pending, and no callback of the agent's would ever be called.
+  const inert = page && matchMedia("(scripting: none)").matches;
+  let begunAtReport = -1;
+  let stirredAtReport = 0;
+  /** @type {string[]} */
+  let images = [];
+
+  async function drain() {
+    do await work.quiet();
+    while (!work.overdue() && clock.runDue());
+  }
+
+  /** Runs everything that needs neither the network nor the passing of time. */
+  async function catchUp() {
+    await drain();
+    while (page && !work.overdue()) {
+      const before = work.stirred;
+      page.follow();
+      images = page.media.follow();
+      if (before === work.stirred && !work.holding()) return;
+      await drain();
+    }
+  }
+
+  /** @param {number} duration */
+  async function skip(duration) {
+    const end = clock.now() + duration;
+    // The Go side chose to skip on the strength of the last report. Anything begun since then ends the skip.
+    while (work.begun === begunAtReport && !work.overdue() && clock.skipTowards(end)) await drain();
+  }
+
+  /** @param {StepRequest} request */
+  async function step(request) {
+    if (request.progress) clock.extend();
+    if (request.images) page.media.learn(request.images);
+    const skippedBefore = clock.skipped();
+    const overdue = !inert && await work.within(LONGEST_STEP, async () => {
+      if (request.skip > 0) {
+        await drain();
+        await skip(request.skip);
+      }
+      await catchUp();
+    });
+    const { fresh, repeating } = clock.pending();
+    // Past the horizon, a realm that only sends itself messages is like one with a heartbeat.
+    const chatty = overdue && !work.holding() && clock.untilHorizon() <= 0;
+    const report = {
+      fresh,
+      repeating,
+      busy: overdue && !chatty,
+      stirred: work.stirred !== stirredAtReport && !chatty,
+      skipped: max(0, min(clock.skipped() - skippedBefore, request.skip)),
+      size: textSize(),
+      images,
+      workers: usage.workers,
+      storedData: usage.storedData,
+      explorable: Boolean(page?.explorable()),
+      mayHideRoots: Boolean(page?.mayHideRoots()),
+      waitedFor: [...work.waitedFor],
+    };
+    work.waitedFor.clear();
+    begunAtReport = work.begun;
+    stirredAtReport = work.stirred;
+    return report;
+  }
+
+  defineProperty(globalThis, config.name, { value: { __proto__: null, ...page?.commands, step, open: clock.open } });
+}

@@ -1,0 +1,184 @@
+// These wrappers tell Work about the asynchronous APIs that windows and workers share.
+
+/* global apply, ownKeys, getOwnPropertyDescriptor, OwnWeakSet, around, aroundConstructor, onFirstUse, then, listen,
+   postTask, unbind, getter */
+/* exported installAPIs, holdMethods, holdUntilEvent */
+
+/**
+ * Makes the promises of the named methods, or of all methods, hold the realm.
+ * @param {Work} work
+ * @param {string} label
+ * @param {any} owner
+ * @param {string[]} [names]
+ */
+function holdMethods(work, label, owner, names = owner ? ownKeys(owner) : []) {
+  for (let i = 0; i < names.length; i++) {
+    const name = names[i];
+    if (!owner || typeof name !== "string" || name === "constructor" || !getOwnPropertyDescriptor(owner, name)?.value) continue;
+    around(owner, name, (original, self, args) => work.holdFor(label, apply(original, self, args)));
+  }
+}
+
+/**
+ * Holds the realm until target fires one of the events.
+ * @template {EventTarget} T
+ * @param {Work} work
+ * @param {string} label
+ * @param {T} target
+ * @param {string[]} events
+ * @returns {T}
+ */
+function holdUntilEvent(work, label, target, events) {
+  const release = work.hold(label);
+  for (let i = 0; i < events.length; i++) listen(target, events[i], release, { once: true });
+  return target;
+}
+
+/**
+ * @param {Work} work
+ * @returns {{workers: number, storedData: boolean}} the dedicated workers started, and whether the page reached for
+ *   storage that outlives it and that script cannot clear at once
+ */
+function installAPIs(work) {
+  const usage = { workers: 0, storedData: false };
+  const inWindow = typeof document === "object";
+  const globals = inWindow ? globalThis : WorkerGlobalScope.prototype;
+  const navigators = Object.getPrototypeOf(navigator);
+
+  /** @type {(counter: "begun" | "stirred") => Advice} */
+  const counting = (counter) => (original, self, args) => {
+    work[counter]++;
+    return apply(original, self, args);
+  };
+
+  installFetch(work, globals);
+  around(XMLHttpRequest.prototype, "send", counting("begun"));
+  around(MessagePort.prototype, "postMessage", counting("stirred"));
+  around(BroadcastChannel.prototype, "postMessage", (original, self, args) => {
+    // The message travels through the browser process, and nothing tells the sender that it has arrived.
+    work.hold("broadcast", 50);
+    return apply(original, self, args);
+  });
+  // A wrapper around a window's postMessage would change the message's source, so these are counted as they arrive.
+  listen(globalThis, "message", () => work.stirred++, true);
+  if (!inWindow) around(globalThis, "postMessage", counting("stirred"));
+
+  // The Go side steps each of a page's dedicated workers. Nested and shared ones are taken to be busy until they answer.
+  around(globalThis.Worker?.prototype, "postMessage", counting("stirred"));
+  aroundConstructor("Worker", (worker) => {
+    work.begun++;
+    if (!inWindow) return void holdUntilEvent(work, "nested worker", worker, ["message", "error"]);
+    usage.workers++;
+    // A worker whose script fails to load never appears. Its error is a plain Event, not an ErrorEvent.
+    listen(worker, "error", (event) => void ("lineno" in event || usage.workers--));
+  });
+  aroundConstructor("SharedWorker", (worker) => {
+    const release = work.hold("shared worker");
+    listen(worker.port, "message", release);
+    listen(worker, "error", release);
+  });
+
+  holdMethods(work, "blob", Blob.prototype, ["text", "arrayBuffer", "bytes"]);
+  holdMethods(work, "image decoding", globals, ["createImageBitmap"]);
+  holdMethods(work, "WebAssembly", globalThis.WebAssembly, ["compile", "instantiate", "compileStreaming", "instantiateStreaming"]);
+  holdMethods(work, "canvas", OffscreenCanvas.prototype, ["convertToBlob"]);
+  holdMethods(work, "font", FontFace.prototype, ["load"]);
+  for (const name of ["readAsText", "readAsDataURL", "readAsArrayBuffer", "readAsBinaryString"]) {
+    around(FileReader.prototype, name, (original, reader, args) => {
+      apply(original, reader, args);
+      holdUntilEvent(work, "file reading", reader, ["loadend"]);
+    });
+  }
+
+  onFirstUse(globals, "crypto", () => holdMethods(work, "crypto", globalThis.SubtleCrypto?.prototype));
+  onFirstUse(globals, "indexedDB", () => {
+    usage.storedData = true;
+    /** @type {(events: string[]) => Advice} */
+    const until = (events) => (original, self, args) => holdUntilEvent(work, "IndexedDB", apply(original, self, args), events);
+    around(IDBFactory.prototype, "open", until(["success", "error", "blocked"]));
+    around(IDBFactory.prototype, "deleteDatabase", until(["success", "error", "blocked"]));
+    around(IDBDatabase.prototype, "transaction", until(["complete", "abort"]));
+    holdMethods(work, "IndexedDB", IDBFactory.prototype, ["databases"]);
+  });
+  onFirstUse(globals, "caches", () => {
+    usage.storedData = true;
+    holdMethods(work, "cache storage", CacheStorage.prototype);
+    holdMethods(work, "cache storage", Cache.prototype);
+  });
+  onFirstUse(navigators, "storage", () => {
+    usage.storedData = true;
+    holdMethods(work, "file system", StorageManager.prototype);
+    holdMethods(work, "file system", FileSystemDirectoryHandle.prototype);
+    holdMethods(work, "file system", FileSystemFileHandle.prototype);
+    holdMethods(work, "file system", FileSystemWritableFileStream.prototype);
+    holdMethods(work, "file system", WritableStream.prototype, ["close"]);
+  });
+  onFirstUse(navigators, "locks", () => {
+    // The request's promise lasts as long as the lock is held, which may be for good. Only the wait for it counts.
+    around(LockManager.prototype, "request", (original, self, args) => {
+      const release = work.hold("lock");
+      const granted = args[args.length - 1];
+      args[args.length - 1] = (lock) => {
+        release();
+        return granted(lock);
+      };
+      const result = apply(original, self, args);
+      then(result, release, release);
+      return result;
+    });
+    holdMethods(work, "lock", LockManager.prototype, ["query"]);
+  });
+  const { getPrototypeOf } = Reflect;
+  for (const name of ["permissions", "userAgentData", "mediaDevices", "mediaCapabilities", "gpu", "keyboard", "clipboard"]) {
+    onFirstUse(navigators, name, (api) => holdMethods(work, `navigator.${name}`, api && getPrototypeOf(api)));
+  }
+  holdMethods(work, "battery", navigators, ["getBattery"]);
+
+  return usage;
+}
+
+/**
+ * @param {Work} work
+ * @param {object} globals
+ */
+function installFetch(work, globals) {
+  const responses = Response.prototype;
+  const bodyUsed = getter(responses, "bodyUsed");
+  const clone = unbind(responses.clone);
+  const readAll = unbind(responses.arrayBuffer);
+  /** The Go side follows these responses' bodies, and knows when to stop waiting for one that never ends. */
+  const fromNetwork = new OwnWeakSet();
+
+  /**
+   * Chrome reports a request as finished only when its body has been read, so one that the page ignores is read here.
+   * @param {Response} response
+   */
+  async function finish(response) {
+    try {
+      if (!bodyUsed(response)) await readAll(clone(response));
+    } catch {
+      // The page has locked the body, or the request was aborted. Either way it ends without help.
+    }
+  }
+
+  around(globals, "fetch", (original, self, args) => {
+    work.begun++;
+    return then(apply(original, self, args), (response) => {
+      fromNetwork.add(response);
+      postTask(() => finish(response), { priority: "background" });
+      return response;
+    });
+  });
+  around(responses, "clone", (original, response, args) => {
+    const copy = apply(original, response, args);
+    if (fromNetwork.has(response)) fromNetwork.add(copy);
+    return copy;
+  });
+  for (const name of ["text", "json", "arrayBuffer", "bytes", "formData", "blob"]) {
+    around(responses, name, (original, response, args) => {
+      const body = apply(original, response, args);
+      // A blob is assembled in the browser process, after the request has finished.
+      return fromNetwork.has(response) && name !== "blob" ? body : work.holdFor("response body", body);
+    });
+  }
+}

@@ -1,0 +1,275 @@
+// Exploring does what a reader would do to see the rest of a settled page: move the mouse, scroll and click. It takes
+// one action at a time, and the page settles again after each. Content that an action takes away, as the rows of a
+// virtualised list or the panel of a tab, is kept for the capture.
+
+/* global max, OwnMap, OwnSet, OwnWeakSet, listen, dispatch, unbind */
+/* exported installExplorer */
+
+/** The share of a scroller's height that one step moves. The overlap lets no row pass unseen. */
+const SCROLL_STEP = 0.8;
+/** How many scroll steps are allowed for each batch that the limit allows. */
+const STEPS_PER_BATCH = 10;
+
+/**
+ * @param {Config} config
+ * @param {Work} work
+ * @param {Clock} clock
+ * @param {DOM} dom
+ * @param {Display} display
+ * @param {Observers} observers
+ * @param {Flattener} flattener
+ */
+function installExplorer(config, work, clock, dom, display, observers, flattener) {
+  const Mutations = MutationObserver;
+  const scrollElement = unbind(Element.prototype.scrollTo);
+  /** @type {Set<EventTarget>} */
+  const scrollListeners = new OwnSet();
+  /** @type {Set<EventTarget>} ancestors that listen for their descendants' scroll events */
+  const scrollDelegates = new OwnSet();
+  /** @type {Map<Element, {id: number, extent: number, stuckAt: number, lostText: boolean, rewound: boolean}>} */
+  const scrollers = new OwnMap();
+  /** @type {Set<string>} */
+  const clicked = new OwnSet();
+  /** @type {Set<string>} */
+  const routes = new OwnSet();
+  let awaitsMouse = false;
+
+  /** The page's URL when exploring began. Later changes are the explorer's doing, not a redirect. */
+  let address = "";
+  let batches = 0;
+  let steps = 0;
+  let limited = false;
+  let sizeBefore = 0;
+  /** @type {"reveal" | "scroll" | "click" | "back" | ""} */
+  let lastAction = "";
+  /** @type {Element | undefined} */
+  let lastTarget;
+  let lastKey = "";
+  /** @type {Set<{parent: Node, content: Node | string}>} what the last click took away */
+  const takenByClick = new OwnSet();
+  let addedByClick = new OwnWeakSet();
+
+  dom.watchListeners((target, type, capture) => {
+    if (type === "scroll" || type === "scrollend") {
+      if (capture) scrollDelegates.add(target);
+      scrollListeners.add(target);
+    }
+    awaitsMouse ||= type === "mousemove" && !capture && (target === window || target === document);
+  });
+  for (const owner of [window, Document.prototype, HTMLElement.prototype]) dom.watchHandlers(owner, ["scroll", "scrollend"]);
+
+  /** @param {MutationRecord[]} records */
+  function noteLosses(records) {
+    /**
+     * @param {Node | null} parent
+     * @param {Node | string} content
+     */
+    const lose = (parent, content) => {
+      if (!parent || (typeof content === "string" ? content : dom.textContent(content)) === "") return;
+      if (lastAction === "click") takenByClick.add({ parent: dom.unwrap(parent), content });
+      if (lastAction !== "scroll") return;
+      const scroller = scrollers.get(lastTarget);
+      scroller.lostText = true;
+      flattener.keep(dom.unwrap(parent), content, `scroll${scroller.id}`);
+    };
+    for (let r = 0; r < records.length; r++) {
+      const { type, target, oldValue, addedNodes, removedNodes } = records[r];
+      if (type === "characterData" && dom.nodeType(target) === 3 && !addedByClick.has(target)) lose(dom.parentNode(target), oldValue);
+      for (let i = 0; i < removedNodes.length; i++) {
+        const node = removedNodes[i];
+        if (dom.nodeType(node) !== 8 && !dom.isConnected(node) && !addedByClick.has(node)) lose(target, node);
+      }
+      // What a click both adds and removes, as a spinner, was never there to read.
+      if (lastAction !== "click") continue;
+      if (type === "characterData") addedByClick.add(target);
+      for (let i = 0; i < addedNodes.length; i++) addedByClick.add(addedNodes[i]);
+    }
+  }
+
+  function begin() {
+    address = location.href;
+    dom.adoptDeclaredRoots();
+    const mutations = new Mutations(noteLosses);
+    const watch = (root) => mutations.observe(root, { subtree: true, childList: true, characterDataOldValue: true });
+    dom.eachRoot(watch);
+    dom.watchRoots(watch);
+    listen(navigation, "navigate", (event) => {
+      if (config.live || event.destination.sameDocument) return;
+      routes.add(event.destination.url);
+      event.preventDefault();
+    });
+  }
+
+  /** @type {(url: URL | Location) => string} the part of a URL that names a page of a one-page app */
+  const routeOf = (url) => url.pathname + (url.hash[1] === "/" || url.hash[1] === "!" ? url.hash : "");
+  const leftThePage = () => routeOf(location) !== routeOf(new URL(address));
+
+  /** @returns {Set<Element>} the elements whose scrolling the page listens to */
+  function listenedScrollers() {
+    const found = new OwnSet();
+    const page = document.scrollingElement;
+    for (const target of scrollListeners) {
+      if (scrollDelegates.has(target) && dom.expando(target, "_reactListening") && target !== document) continue;
+      if (target === window || target === document || target === document.body) found.add(page);
+      if (target instanceof Element) found.add(target);
+    }
+    dom.select("[onscroll]", (element) => found.add(element === document.body ? page : element));
+    if (scrollDelegates.has(window)) {
+      dom.select("*", (element) => {
+        if (element.scrollHeight <= element.clientHeight) return;
+        const { overflowY } = dom.style(element);
+        if (overflowY === "auto" || overflowY === "scroll") found.add(element);
+      });
+    }
+    found.delete(null);
+    return found;
+  }
+
+  /**
+   * @param {Element} element
+   * @param {number} top
+   * @returns {boolean} whether it moved
+   */
+  function scrollTo(element, top) {
+    const from = element.scrollTop;
+    scrollElement(element, { top, behavior: "instant" });
+    if (element.scrollTop === from) return false;
+    start("scroll", element);
+    const isPage = element === document.scrollingElement;
+    if (display.frameless()) {
+      dispatch(isPage ? document : element, new Event("scroll", { bubbles: isPage }));
+      dispatch(isPage ? document : element, new Event("scrollend", { bubbles: isPage }));
+    }
+    display.awaitRealFrame();
+    return true;
+  }
+
+  /** Moves the first scroller that has further to go. */
+  function scroll() {
+    for (const element of listenedScrollers()) {
+      if (!dom.isConnected(element)) continue;
+      const { scrollTop, scrollHeight, clientHeight } = element;
+      if (!scrollers.has(element)) scrollers.set(element, { id: scrollers.size, extent: scrollHeight, stuckAt: -1, lostText: false, rewound: false });
+      const scroller = scrollers.get(element);
+      if (scroller.rewound) continue;
+      if (scrollTop + clientHeight < scrollHeight - 1 && scroller.stuckAt !== scrollHeight) {
+        if (scrollHeight - scroller.extent > clientHeight / 2) batches++;
+        scroller.extent = scrollHeight;
+        if (withinLimit() && scrollTo(element, scrollTop + max(clientHeight * SCROLL_STEP, 1))) return true;
+        scroller.stuckAt = scrollHeight;
+      }
+      // Rows that come back at the top were content, not placeholders. retain.go relies on this.
+      scroller.rewound = scroller.lostText;
+      if (scroller.rewound && scrollTo(element, 0)) return true;
+    }
+    return false;
+  }
+
+  /**
+   * Clicks the last element again if that added text, or else the first one not yet clicked.
+   * @param {boolean} grew
+   */
+  function click(grew) {
+    let next = grew && lastAction === "click" && dom.isConnected(lastTarget) && dom.isDisplayed(lastTarget) ? lastTarget : undefined;
+    let key = "";
+    for (let i = 0; i < config.click.length && !next; i++) {
+      let position = 0;
+      dom.select(config.click[i], (element) => {
+        // A page may build its buttons anew at each click, so they are known by place and label.
+        const candidate = `${i} ${position++} ${dom.textContent(element)}`;
+        if (next || clicked.has(candidate) || element.disabled || !dom.isDisplayed(element)) return;
+        next = element;
+        key = candidate;
+      });
+    }
+    if (!next || !withinLimit()) return false;
+    lastKey = key || lastKey;
+    clicked.add(lastKey);
+    start("click", next);
+    const init = { bubbles: true, cancelable: true, composed: true, view: window, isPrimary: true, pointerType: "mouse" };
+    dispatch(next, new PointerEvent("pointerdown", init));
+    dispatch(next, new MouseEvent("mousedown", init));
+    dispatch(next, new PointerEvent("pointerup", init));
+    dispatch(next, new MouseEvent("mouseup", init));
+    dispatch(next, new PointerEvent("click", init));
+    return true;
+  }
+
+  /**
+   * Deals with what the last click did.
+   * @param {boolean} grew
+   * @returns {boolean} whether it led to another page, from which the way back has been taken
+   */
+  function afterClick(grew) {
+    const left = leftThePage();
+    if (location.href !== address) routes.add(location.href);
+    if (!left) for (const { parent, content } of takenByClick) flattener.keep(parent, content, "click");
+    takenByClick.clear();
+    addedByClick = new OwnWeakSet();
+    if (left) {
+      start("back");
+      const release = work.hold("history", 1000);
+      listen(window, "popstate", release, { once: true });
+      history.back();
+    } else if (grew && !dom.isConnected(lastTarget)) {
+      clicked.delete(lastKey); // a "load more" button that was replaced by its like
+    }
+    return left;
+  }
+
+  function withinLimit() {
+    limited ||= batches >= config.scrollLimit || steps >= config.scrollLimit * STEPS_PER_BATCH;
+    return !limited;
+  }
+
+  /**
+   * @param {typeof lastAction} action
+   * @param {Element} [target]
+   */
+  function start(action, target) {
+    lastAction = action;
+    lastTarget = target;
+    steps++;
+    clock.beforeAction();
+  }
+
+  return {
+    /** Tells cheaply whether next could find anything to do. */
+    possible() {
+      return config.scrollLimit > 0 && (awaitsMouse || config.click.length > 0 || observers.any() || listenedScrollers().size > 0);
+    },
+
+    /** @returns {string} the action taken, or "" if none is left */
+    next() {
+      if (!address) begin();
+      const size = dom.textSize();
+      const grew = lastAction !== "" && size > sizeBefore;
+      sizeBefore = size;
+      if (grew && (lastAction === "reveal" || lastAction === "click")) batches++;
+      if (lastAction === "click" && afterClick(grew)) return "back";
+      if (lastAction === "back" && leftThePage()) return "";
+
+      if (awaitsMouse && steps === 0) {
+        start("");
+        dispatch(document.body ?? document, new MouseEvent("mousemove", { bubbles: true, clientX: 1, clientY: 1 }));
+        return "mouse";
+      }
+      const reveal = observers.unseen();
+      if (reveal && withinLimit()) {
+        start("reveal");
+        reveal();
+        return "reveal";
+      }
+      if (scroll()) return "scroll";
+      if (click(grew)) return "click";
+      lastAction = "";
+      return "";
+    },
+
+    /** Tells whether a click led to another page of the app and there was no way back. */
+    stranded: () => lastAction === "back" && leftThePage(),
+    address: () => (address && !config.live ? address : location.href),
+    routes: () => [...routes],
+    limited: () => limited,
+  };
+}

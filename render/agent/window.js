@@ -1,0 +1,199 @@
+// The part of the agent that only a window has: the document, and the state that must not reach the next page.
+
+/* global apply, stringify, around, aroundAccessor, onFirstUse, getter, unbind, listen, holdMethods, installDisplay,
+   installObservers, installMedia, createFlattener, installExplorer */
+/* exported installWindow */
+
+/** How long, in all, a document is given to fire its load event while the network is idle, in milliseconds. */
+const LOAD_PATIENCE = 2000;
+
+/** @typedef {{local: Record<string, string>, session: Record<string, string>}} WebStorage */
+
+/**
+ * @param {Config} config
+ * @param {Work} work
+ * @param {Clock} clock
+ * @param {DOM} dom
+ */
+function installWindow(config, work, clock, dom) {
+  const display = installDisplay(config, work, clock, dom);
+  const observers = installObservers(config, clock, dom);
+  const media = installMedia(config, work, dom);
+  const flattener = createFlattener(dom);
+  const explorer = installExplorer(config, work, clock, dom, display, observers, flattener);
+  const documentElement = getter(Document.prototype, "documentElement");
+  const baseURI = getter(Node.prototype, "baseURI");
+  const matches = unbind(RegExp.prototype.exec);
+  const replaceState = unbind(History.prototype.replaceState);
+  const { keys } = Object;
+  const storages = { local: getter(window, "localStorage"), session: getter(window, "sessionStorage") };
+  let usedStorage = false;
+  let wroteCookies = false;
+  let loadDeadline;
+  let refreshing = false;
+  let left = false;
+
+  // A registered service worker would answer later navigations without asking the network.
+  delete Navigator.prototype.serviceWorker;
+  around(window, "print", () => {});
+  onFirstUse(window, "localStorage", () => (usedStorage = true));
+  onFirstUse(window, "sessionStorage", () => (usedStorage = true));
+  onFirstUse(window, "cookieStore", () => {
+    wroteCookies = true;
+    holdMethods(work, "cookie store", CookieStore.prototype);
+  });
+  aroundAccessor(Document.prototype, "cookie", "set", (original, self, args) => {
+    wroteCookies = true;
+    return apply(original, self, args);
+  });
+
+  /** @type {(label: string, positions: number[]) => Advice} holds until one of the callbacks at positions is called */
+  const untilCallback = (label, positions) => (original, self, args) => {
+    const release = work.hold(label);
+    for (let i = 0; i < positions.length; i++) {
+      const callback = args[positions[i]];
+      args[positions[i]] = (value) => {
+        release();
+        callback?.(value);
+      };
+    }
+    return apply(original, self, args);
+  };
+  around(HTMLCanvasElement.prototype, "toBlob", untilCallback("canvas", [0]));
+  onFirstUse(Navigator.prototype, "geolocation", () => {
+    around(Geolocation.prototype, "getCurrentPosition", untilCallback("geolocation", [0, 1]));
+    around(Geolocation.prototype, "watchPosition", untilCallback("geolocation", [0, 1]));
+  });
+  onFirstUse(Document.prototype, "fonts", (fonts) => holdMethods(work, "font", Reflect.getPrototypeOf(fonts), ["load"]));
+
+  // Once the page has been captured, its parting handlers must not write to storage that was just cleared.
+  dom.watchListeners((target, type) => {
+    if (type === "pagehide" || type === "unload" || type === "beforeunload") silence(type);
+  });
+  dom.watchHandlers(window, ["pagehide", "unload", "beforeunload"]);
+  const stopIfLeft = (event) => left && event.stopImmediatePropagation();
+  const silence = (type) => listen(window, type, stopIfLeft, true);
+
+  /** Follows a near meta refresh on the agent's clock. Chrome would wait for it on real time. */
+  function followRefresh() {
+    if (refreshing) return;
+    dom.select('meta[http-equiv="refresh" i]', (meta) => {
+      const found = matches(/^\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)/i, dom.attribute(meta, "content") ?? "");
+      const target = found && URL.parse(found[2], baseURI(document));
+      if (refreshing || !target || target.href === location.href || (target.protocol !== "http:" && target.protocol !== "https:")) return;
+      refreshing = true;
+      clock.after("meta refresh", found[1] * 1000, () => location.replace(target));
+    });
+  }
+
+  /**
+   * @param {(storage: Storage, area: "local" | "session") => void} use
+   */
+  function eachStorage(use) {
+    try {
+      use(storages.local(window), "local");
+      use(storages.session(window), "session");
+    } catch {
+      // A document with an opaque origin has no storage.
+    }
+  }
+
+  /** @returns {WebStorage} */
+  function readStorage() {
+    const read = { local: { __proto__: null }, session: { __proto__: null } };
+    eachStorage((storage, area) => {
+      const names = keys(storage);
+      for (let i = 0; i < names.length; i++) read[area][names[i]] = storage.getItem(names[i]);
+    });
+    return read;
+  }
+
+  /** @param {WebStorage | undefined} saved */
+  function writeStorage(saved) {
+    eachStorage((storage, area) => {
+      storage.clear();
+      const items = saved?.[area] ?? {};
+      const names = keys(items);
+      for (let i = 0; i < names.length; i++) storage.setItem(names[i], items[names[i]]);
+    });
+  }
+
+  return {
+    media,
+
+    /** Looks for what the page is waiting for and no wrapper has seen. */
+    follow() {
+      if (window === top && document.readyState !== "complete") {
+        loadDeadline ??= clock.now() - clock.skipped() + LOAD_PATIENCE;
+        const patience = loadDeadline - (clock.now() - clock.skipped());
+        if (patience > 0) listen(window, "load", work.hold("load event", patience), { once: true });
+      }
+      display.findHandlers();
+      display.followAnimations();
+      observers.followSizes();
+      followRefresh();
+    },
+
+    explorable: explorer.possible,
+    mayHideRoots: () => dom.mayHideRoots,
+
+    /** The commands that the Go side may call, beside those of every realm. */
+    commands: {
+      explore: explorer.next,
+      adoptRoot: dom.adopt,
+      markFrame: flattener.markFrame,
+      readStorage,
+      writeStorage,
+
+      /** @param {string} selector */
+      has(selector) {
+        let found = false;
+        dom.adoptDeclaredRoots();
+        dom.select(selector, () => (found = true));
+        return found;
+      },
+
+      capture() {
+        const root = documentElement(document);
+        return {
+          url: explorer.address(),
+          base: baseURI(document),
+          tokens: root ? stringify(flattener.flatten(root)) : "[]",
+          routes: explorer.routes(),
+          limited: explorer.limited(),
+          stranded: explorer.stranded(),
+        };
+      },
+
+      /** Moves the document to a URL of its own, so that any navigation from it loads a new one. */
+      disown: () => replaceState(history, null, "", `${location.origin}/${config.name}`),
+
+      /** Lets a person use the page: all timers run, and Chrome does the observing. */
+      release() {
+        config.live = true;
+        clock.open(Infinity);
+        observers.release();
+      },
+
+      /**
+       * Stops the page and undoes what it stored.
+       * @param {Record<string, WebStorage> | null} saved what each origin's storage goes back to
+       * @param {boolean} navigated whether other documents came before this one, and may have used storage
+       */
+      leave(saved, navigated) {
+        left = true;
+        clock.stop();
+        if (document.body?.hasAttribute("onunload") || document.body?.hasAttribute("onpagehide")) {
+          silence("unload");
+          silence("pagehide");
+        }
+        const { origin } = location;
+        usedStorage ||= navigated;
+        const storage = usedStorage && saved?.[origin] ? readStorage() : null;
+        if (usedStorage) writeStorage(saved?.[origin]);
+        if (window === top) window.name = "";
+        return { origin, storage, wroteCookies };
+      },
+    },
+  };
+}

@@ -1,0 +1,223 @@
+package render
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/page"
+	"golang.org/x/net/html"
+)
+
+const (
+	// rootSearchDepth keeps Chrome's answer within the nesting that its encoder allows.
+	rootSearchDepth = 100
+	// tallestScreenshot is the largest texture that Chrome can paint.
+	tallestScreenshot = 16384
+)
+
+// flattened is the answer of the agent's capture command.
+type flattened struct {
+	URL  string `json:"url"`
+	Base string `json:"base"`
+	// Tokens is a JSON array, as agent/flatten.js describes.
+	Tokens   string   `json:"tokens"`
+	Routes   []string `json:"routes"`
+	Limited  bool     `json:"limited"`
+	Stranded bool     `json:"stranded"`
+}
+
+// capture reads the page as it is now, and adds what the watch saw.
+func (l *load) capture(ctx context.Context, timedOut bool) (*Page, error) {
+	page, stranded, err := l.flatten(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if stranded && l.beforeClick != nil {
+		page.Root = l.beforeClick.Root
+	}
+	page.TimedOut, page.Limited = timedOut, page.Limited || l.cutShort
+	if l.req.Screenshot {
+		if page.Screenshot, err = l.screenshot(ctx); err != nil {
+			return nil, err
+		}
+	}
+
+	w := l.watch
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	page.Status, page.Header = w.document.status, w.document.header
+	page.Routes = append(page.Routes, w.routes...)
+	page.Problems, page.Console = slices.Clone(w.problems), slices.Clone(w.console)
+	page.Timeline = slices.SortedStableFunc(slices.Values(w.timeline), func(a, b Span) int { return int(a.Start - b.Start) })
+	page.Ended = l.ending(page)
+	w.supply.credit(w.endpoints, func(word string) bool { return page.Root != nil && holdsText(page.Root, word) })
+	return page, nil
+}
+
+// ending says why the wait ended. It is called with the watch's lock held.
+func (l *load) ending(page *Page) string {
+	open := 0
+	waitingFor := l.waitingFor
+	for _, r := range l.watch.requests {
+		if r.abandoned {
+			open++
+		} else if waitingFor == "" {
+			waitingFor = r.url
+		}
+	}
+	switch {
+	case page.TimedOut && waitingFor != "":
+		return fmt.Sprintf("reached the %v page limit while waiting for %s", l.opts.PageTimeout, waitingFor)
+	case page.TimedOut:
+		return fmt.Sprintf("reached the %v page limit while its scripts were still busy", l.opts.PageTimeout)
+	case l.cutShort:
+		return fmt.Sprintf("stopped scrolling and clicking near the %v page limit", l.opts.PageTimeout)
+	case page.Limited:
+		return fmt.Sprintf("reached the scroll limit of %d with more to load", l.opts.ScrollLimit)
+	case open > 0:
+		return fmt.Sprintf("settled, with %d of its requests left open", open)
+	}
+	return "settled: no request, timer or task was pending"
+}
+
+// flatten joins the top frame and the frames that are part of the page into one tree. stranded means that a click has
+// replaced the page by another.
+func (l *load) flatten(ctx context.Context) (page *Page, stranded bool, err error) {
+	l.watch.mu.Lock()
+	shown, documents := l.watch.document, l.watch.documents
+	l.watch.mu.Unlock()
+	if !shown.isHTML() {
+		return &Page{URL: shown.url}, false, nil
+	}
+
+	parts := l.partsOfPage()
+	realms := map[cdp.FrameID]realm{l.watch.mainFrame: l.tab.main()}
+	for _, f := range parts {
+		realms[f.id] = realm{session: l.tab.target, context: f.context}
+	}
+	if l.last.MayHideRoots || len(parts) > 0 || documents > 1 || l.req.Document == nil || declaresRoots(l.req.Document.Body) {
+		l.adoptClosedRoots(ctx, realms)
+	}
+
+	// Children go first, so that each is ready when its parent is built. A frame that has just gone is left out.
+	page = &Page{}
+	contents := map[string]frameContent{}
+	for _, f := range slices.Backward(parts) {
+		owner, err := cdp.Call(ctx, l.tab.target, dom.GetFrameOwner, dom.GetFrameOwnerParams{FrameID: f.id})
+		if err != nil || realms[f.parent].callWithNode(ctx, "markFrame", owner.BackendNodeID, string(f.id)) != nil {
+			continue
+		}
+		if answer, root, err := readRealm(ctx, realms[f.id], contents); err == nil {
+			contents[string(f.id)] = frameContent{base: answer.Base, root: root}
+			page.Limited = page.Limited || answer.Limited
+		}
+	}
+	answer, root, err := readRealm(ctx, l.tab.main(), contents)
+	if err != nil {
+		return nil, false, err
+	}
+	page.URL, page.Root, page.Routes, page.Limited = answer.URL, root, answer.Routes, page.Limited || answer.Limited
+	return page, answer.Stranded, nil
+}
+
+func readRealm(ctx context.Context, r realm, frames map[string]frameContent) (flattened, *html.Node, error) {
+	var answer flattened
+	if err := r.call(ctx, &answer, "capture"); err != nil {
+		return answer, nil, err
+	}
+	var tokens []string
+	if err := json.Unmarshal([]byte(answer.Tokens), &tokens); err != nil {
+		return answer, nil, fmt.Errorf("decoding the capture: %w", err)
+	}
+	return answer, buildTree(tokens, frames), nil
+}
+
+// partsOfPage returns the frames whose content belongs to the page, parents first.
+func (l *load) partsOfPage() []frame {
+	all := l.tab.frames.all()
+	if len(all) == 0 {
+		return nil
+	}
+	l.watch.mu.Lock()
+	top, _ := url.Parse(l.watch.document.url)
+	l.watch.mu.Unlock()
+	included := map[cdp.FrameID]bool{l.watch.mainFrame: true}
+	return slices.DeleteFunc(all, func(f frame) bool {
+		u, err := url.Parse(f.url)
+		switch {
+		case err != nil || top == nil || !included[f.parent] || l.watch.failedToLoad(f.url):
+		case u.Scheme != "http" && u.Scheme != "https":
+			// Its parent wrote it.
+			included[f.id] = true
+		default:
+			included[f.id] = (u.Scheme == top.Scheme && u.Host == top.Host) || (l.req.ReadFrame != nil && l.req.ReadFrame(f.url))
+		}
+		return !included[f.id]
+	})
+}
+
+// failedToLoad tells whether a request for the URL got an error, whose text is not content.
+func (w *watch) failedToLoad(rawURL string) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	rawURL, _, _ = strings.Cut(rawURL, "#")
+	return slices.ContainsFunc(w.problems, func(p Problem) bool { return p.URL == rawURL && p.Kind != LeftOpen })
+}
+
+// declaresRoots tells whether markup may hold a declarative shadow root.
+func declaresRoots(markup []byte) bool {
+	return bytes.Contains(bytes.ToLower(markup), []byte("shadowrootmode"))
+}
+
+// adoptClosedRoots shows the agents the closed shadow roots that the parser made, which no script can find. The search
+// costs a tenth of a page's time, so it is made only where there may be some.
+func (l *load) adoptClosedRoots(ctx context.Context, realms map[cdp.FrameID]realm) {
+	document, err := cdp.Call(ctx, l.tab.target, dom.GetDocument, dom.GetDocumentParams{Depth: new(int64(rootSearchDepth)), Pierce: new(true)})
+	if err != nil {
+		return
+	}
+	defer func() { _, _ = cdp.Call(ctx, l.tab.target, dom.Disable, cdp.Empty{}) }()
+	roots := map[cdp.BackendNodeID]realm{}
+	var search func(node *cdp.Node, in realm)
+	search = func(node *cdp.Node, in realm) {
+		if node.ShadowRootType == "closed" {
+			roots[node.BackendNodeID] = in
+		}
+		for _, child := range slices.Concat(node.ShadowRoots, node.Children) {
+			search(child, in)
+		}
+		if inner, read := realms[node.FrameID]; read && node.ContentDocument != nil {
+			search(node.ContentDocument, inner)
+		}
+	}
+	search(document.Root, l.tab.main())
+	for _, id := range slices.Sorted(maps.Keys(roots)) {
+		_ = roots[id].callWithNode(ctx, "adoptRoot", id, "")
+	}
+}
+
+// screenshot returns a PNG of the whole page.
+func (l *load) screenshot(ctx context.Context) ([]byte, error) {
+	s := &script{ctx: ctx, session: l.tab.target}
+	size := run(s, page.GetLayoutMetrics, cdp.Empty{}).CSSContentSize
+	if s.err != nil {
+		return nil, s.err
+	}
+	image := run(s, page.CaptureScreenshot, page.CaptureScreenshotParams{
+		CaptureBeyondViewport: new(true),
+		Clip: &page.Viewport{
+			Width:  float64(l.opts.Viewport.Width),
+			Height: min(max(size.Height, float64(l.opts.Viewport.Height)), tallestScreenshot),
+			Scale:  1,
+		},
+	})
+	return image.Data, s.err
+}

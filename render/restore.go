@@ -1,0 +1,150 @@
+package render
+
+import (
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+)
+
+const (
+	// clickGroup is the group of what clicks took away. Each scroller has a group of its own.
+	clickGroup = "click"
+	// fewestPrunedRows is how many different elements one parent must lose to scrolling to be a list, if none comes
+	// back.
+	fewestPrunedRows = 5
+	// fewestRows is how many child elements make an element a list, whose rows are compared one by one.
+	fewestRows = 3
+	// longestRow bounds the texts that are remembered, and so the work on a deep tree.
+	longestRow = 16 << 10
+)
+
+// loss is content that a scroll or click took from the page.
+type loss struct {
+	group    string
+	sequence int
+	parent   *html.Node
+	// content holds the nodes that were taken. It is in no tree.
+	content *html.Node
+}
+
+// restore puts lost content back into the tree, each piece once.
+//
+// All that a click took was on show before. What scrolling took may also be a placeholder or the hands of a clock. It
+// is content if the same parent got some of its losses back when the scroller returned to the top, as a virtualised
+// list does, or lost many different elements, as a pruned feed does.
+func restore(root *html.Node, losses []loss) {
+	seen := map[string]bool{}
+	remember(root, seen)
+	slices.SortFunc(losses, func(a, b loss) int { return a.sequence - b.sequence })
+
+	isList := map[*html.Node]bool{}
+	rowsLost := map[*html.Node]map[string]bool{}
+	for _, l := range losses {
+		for _, row := range rowsOf(l.content) {
+			text := remember(row, nil)
+			if rowsLost[l.parent] == nil {
+				rowsLost[l.parent] = map[string]bool{}
+			}
+			if row.Type == html.ElementNode {
+				rowsLost[l.parent][text] = true
+			}
+			isList[l.parent] = isList[l.parent] || seen[text] || len(rowsLost[l.parent]) >= fewestPrunedRows
+		}
+	}
+	losses = slices.DeleteFunc(losses, func(l loss) bool { return l.group != clickGroup && !isList[l.parent] })
+
+	// A list that rewrites its rows in place loses text from each of them, so a scroller's losses go after them all.
+	homes := map[string]*html.Node{}
+	for _, l := range losses {
+		if inTree(l.parent) {
+			homes[l.group] = commonAncestor(homes[l.group], l.parent)
+		}
+	}
+	firstChildren := map[*html.Node]*html.Node{}
+	for _, l := range losses {
+		home, before := homes[l.group], (*html.Node)(nil)
+		if l.group == clickGroup && inTree(l.parent) {
+			// An earlier tab's panel goes before the one now shown.
+			if _, known := firstChildren[l.parent]; !known {
+				firstChildren[l.parent] = l.parent.FirstChild
+			}
+			home, before = l.parent, firstChildren[l.parent]
+		}
+		if home != nil && dropSeen(l.content, seen) {
+			home.InsertBefore(l.content, before)
+		}
+	}
+}
+
+// remember returns the text below n, and adds that of every node there to seen, unless seen is nil. White space is
+// left out, and a text too long to be a row's is returned cut.
+func remember(n *html.Node, seen map[string]bool) string {
+	var text string
+	if n.Type == html.TextNode {
+		text = strings.Join(strings.Fields(n.Data), "")
+	}
+	for child := range n.ChildNodes() {
+		if part := remember(child, seen); len(text) < longestRow {
+			text += part
+		}
+	}
+	if seen != nil && text != "" {
+		seen[text] = true
+	}
+	return text
+}
+
+// rowsOf returns the pieces of n that are compared whole: the rows of a list, or else the one node that it wraps.
+func rowsOf(n *html.Node) []*html.Node {
+	var filled []*html.Node
+	for child := range n.ChildNodes() {
+		if remember(child, nil) != "" {
+			filled = append(filled, child)
+		}
+	}
+	alike := len(filled) >= fewestRows && filled[0].Type == html.ElementNode && filled[0].Data == filled[1].Data
+	switch {
+	case len(filled) == 1 && (n.Parent == nil || filled[0].Type == html.ElementNode):
+		return rowsOf(filled[0])
+	case alike && n.Data != "tr":
+		return filled
+	}
+	return []*html.Node{n}
+}
+
+// dropSeen removes the rows of content whose text has been seen, and tells whether any are left.
+func dropSeen(content *html.Node, seen map[string]bool) (left bool) {
+	rows := rowsOf(content)
+	for _, row := range rows {
+		if text := remember(row, nil); text != "" && !seen[text] {
+			left = true
+		} else if row.Parent != nil {
+			row.Parent.RemoveChild(row)
+		}
+	}
+	remember(content, seen)
+	return left
+}
+
+func inTree(n *html.Node) bool {
+	for n.Parent != nil {
+		n = n.Parent
+	}
+	return n.Type == html.DocumentNode
+}
+
+// commonAncestor returns the deepest node that holds both a and b. a may be nil.
+func commonAncestor(a, b *html.Node) *html.Node {
+	if a == nil {
+		return b
+	}
+	above := map[*html.Node]bool{}
+	for ; a != nil; a = a.Parent {
+		above[a] = true
+	}
+	for !above[b] {
+		b = b.Parent
+	}
+	return b
+}

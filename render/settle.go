@@ -1,0 +1,245 @@
+package render
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/chromedp/cdproto/target"
+)
+
+// mostDocuments bounds a chain of navigations by script.
+const mostDocuments = 20
+
+// stepRequest is StepRequest in agent.js.
+type stepRequest struct {
+	Skip     float64       `json:"skip"`
+	Progress bool          `json:"progress"`
+	Images   []probedImage `json:"images,omitempty"`
+}
+
+// report is a realm's answer to a step, or the sum of all realms' answers. Times are in milliseconds.
+type report struct {
+	// Fresh is the time until the next timer that must fire, and Repeating the time for which repeating timers still
+	// run. Each is negative if there is none.
+	Fresh     float64 `json:"fresh"`
+	Repeating float64 `json:"repeating"`
+	// Busy means that work other than requests and timers is under way.
+	Busy bool `json:"busy"`
+	// Stirred means that something ran since the last step, which may have reached another realm.
+	Stirred bool    `json:"stirred"`
+	Skipped float64 `json:"skipped"`
+	Size    int     `json:"size"`
+	// Images are the URLs of images whose outcome the page is waiting for.
+	Images       []string `json:"images"`
+	Workers      int      `json:"workers"`
+	StoredData   bool     `json:"storedData"`
+	Explorable   bool     `json:"explorable"`
+	MayHideRoots bool     `json:"mayHideRoots"`
+	WaitedFor    []string `json:"waitedFor"`
+}
+
+func (r *report) add(other report) {
+	if r.Fresh < 0 || (other.Fresh >= 0 && other.Fresh < r.Fresh) {
+		r.Fresh = other.Fresh
+	}
+	r.Repeating = max(r.Repeating, other.Repeating)
+	r.Skipped = max(r.Skipped, other.Skipped)
+	r.Size += other.Size
+	r.Workers += other.Workers
+	r.Busy = r.Busy || other.Busy
+	r.Stirred = r.Stirred || other.Stirred
+	r.StoredData = r.StoredData || other.StoredData
+	r.Explorable = r.Explorable || other.Explorable
+	r.MayHideRoots = r.MayHideRoots || other.MayHideRoots
+	r.WaitedFor = append(r.WaitedFor, other.WaitedFor...)
+}
+
+// settle returns when nothing is pending that could change the page.
+//
+// Each round waits for the requests that are about to end, and then asks every realm what it has pending. Events and
+// answers arrive in order, so a round during which the watch saw no change describes one moment. If at that moment
+// only timers are pending, the next round skips ahead to them.
+func (l *load) settle(ctx context.Context) error {
+	var skip float64
+	asked := -1 // the watch's count of changes when the realms were last asked
+	for {
+		before, err := l.awaitTraffic(ctx, asked)
+		if err != nil {
+			return err
+		}
+		if before.changes != asked {
+			skip = 0
+		}
+		sum, complete, err := l.step(ctx, skip)
+		if err != nil {
+			return err
+		}
+		after := l.watch.traffic()
+		steady := complete && !sum.Busy && after.changes == before.changes
+		l.watch.measured(sum.Size, steady && sum.Fresh < 0)
+
+		skip, asked = 0, after.changes
+		switch {
+		case !steady:
+			asked = -1
+		case after.holding > 0:
+		case l.awaitsWorker(ctx, sum.Workers):
+		case sum.Fresh < 0 && sum.Repeating < 0:
+			return nil
+		default:
+			// Skipping to a fresh timer runs the repeating ones on the way.
+			if skip = sum.Fresh + 1; sum.Fresh < 0 {
+				skip = sum.Repeating + 1
+			}
+			if l.opts.Visible {
+				l.pause(ctx, time.Duration(min(skip, 250)*float64(time.Millisecond)))
+				skip = 0
+			}
+		}
+	}
+}
+
+// awaitTraffic returns when no request holds the page, or something has changed since asked and the requests that
+// remain look like staying.
+func (l *load) awaitTraffic(ctx context.Context, asked int) (traffic, error) {
+	for {
+		state := l.watch.traffic()
+		until := state.deadline
+		if state.changes != asked && state.loadingUntil.Before(until) {
+			until = state.loadingUntil
+		}
+		if state.holding == 0 || !time.Now().Before(until) || ctx.Err() != nil {
+			return state, ctx.Err()
+		}
+		l.pause(ctx, time.Until(until))
+	}
+}
+
+// pause waits for the given time, or less if the watch sees a change.
+func (l *load) pause(ctx context.Context, limit time.Duration) {
+	timer := time.NewTimer(limit)
+	defer timer.Stop()
+	select {
+	case <-l.watch.wake:
+	case <-timer.C:
+	case <-ctx.Done():
+	}
+}
+
+// awaitsWorker tells whether the page has started a worker that has yet to appear, and if so waits a little for it.
+func (l *load) awaitsWorker(ctx context.Context, started int) bool {
+	l.watch.mu.Lock()
+	seen := l.watch.workersSeen
+	l.watch.mu.Unlock()
+	if seen >= started || l.waitedForWorkers > l.opts.OpenRequestWait {
+		return false
+	}
+	// A worker that fails to start makes no event, and only the next step tells of it.
+	start := time.Now()
+	l.pause(ctx, 20*time.Millisecond)
+	l.waitedForWorkers += time.Since(start)
+	return true
+}
+
+// step asks every realm what it has pending. The sum is complete unless a realm went away meanwhile, or one may have
+// given another work.
+func (l *load) step(ctx context.Context, skip float64) (sum report, complete bool, err error) {
+	w := l.watch
+	w.mu.Lock()
+	request := stepRequest{Skip: skip, Progress: w.progress}
+	w.progress = false
+	workers := maps.Clone(w.workers)
+	documents, shown := w.documents, w.document
+	w.mu.Unlock()
+	if documents > mostDocuments {
+		return sum, false, &LoadError{Reason: fmt.Sprintf("the page navigated more than %d times", mostDocuments)}
+	}
+
+	start := time.Now()
+	sum, complete = report{Fresh: -1, Repeating: -1}, true
+	if !shown.isHTML() {
+		return sum, true, nil
+	}
+	realms := l.tab.frameRealms()
+	ids := slices.Sorted(maps.Keys(workers))
+	ask := func(r realm, worker target.ID) error {
+		answer, err := l.stepRealm(ctx, r, request)
+		var exception *scriptError
+		switch {
+		case err == nil:
+			sum.add(answer)
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case worker != "":
+			w.workerEnded(worker)
+		case errors.As(err, &exception) && r.context == 0:
+			return &LoadError{Reason: "the page cannot be followed: " + exception.text}
+		case exception == nil:
+			// The document was replaced or removed while it was being asked.
+			complete = false
+			l.tab.frames.forget(r.context)
+		}
+		return nil
+	}
+	for _, r := range realms {
+		if err := ask(r, ""); err != nil {
+			return sum, false, err
+		}
+	}
+	for _, id := range ids {
+		if err := ask(*workers[id], id); err != nil {
+			return sum, false, err
+		}
+	}
+
+	l.last = sum
+	l.storedData = l.storedData || sum.StoredData
+	if sum.Skipped >= 1 {
+		w.record(start, "timers", fmt.Sprintf("skipped ahead %v", time.Duration(sum.Skipped)*time.Millisecond))
+	}
+	if len(sum.WaitedFor) > 0 {
+		w.record(start, "browser", strings.Join(sum.WaitedFor, ", "))
+	}
+	return sum, complete && (len(realms)+len(workers) == 1 || !sum.Stirred), nil
+}
+
+// stepRealm steps one realm, and again with the outcome of any images that it is waiting for.
+func (l *load) stepRealm(ctx context.Context, r realm, request stepRequest) (report, error) {
+	var answer report
+	if err := r.call(ctx, &answer, "step", request); err != nil || len(answer.Images) == 0 {
+		return answer, err
+	}
+	probed := l.probeImages(ctx, answer.Images)
+	err := r.call(ctx, nil, "step", stepRequest{Images: probed})
+	answer.Busy = true
+	return answer, err
+}
+
+// frameRealms returns the realms of the top frame and all those below it.
+func (t *tab) frameRealms() []realm {
+	realms := []realm{t.main()}
+	for _, f := range t.frames.all() {
+		realms = append(realms, realm{session: t.target, context: f.context})
+	}
+	return realms
+}
+
+// measured records the size of the page's text. calm means that nothing but open requests is pending.
+func (w *watch) measured(size int, calm bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	calmAt := -1
+	if calm {
+		calmAt = w.changes
+	}
+	w.supply.measured(size, calmAt)
+}
+
+func (d document) isHTML() bool {
+	return d.mediaType == "text/html" || d.mediaType == "application/xhtml+xml"
+}

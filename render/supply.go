@@ -1,0 +1,98 @@
+package render
+
+import (
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+// smallMessage is the size up to which a message is taken for a greeting or a ping, unless there is evidence that it
+// became content.
+const smallMessage = 128
+
+// supply works out which endpoints brought one page its content, from when their data arrived and when the text
+// changed. In doubt it gives the credit, which costs waiting and not content.
+type supply struct {
+	// deliveries is keyed by the endpoint's path.
+	deliveries map[string]*delivery
+	// size is the size of the page's text when it was last measured.
+	size int
+	// calmAt is the watch's count of changes at that time, if nothing but open requests was pending then.
+	calmAt int
+}
+
+// delivery is what one endpoint sent to the page.
+type delivery struct {
+	endpoint endpoint
+	// sizeBefore is the text's size before the first data.
+	sizeBefore int
+	// plausible is set unless all data was small messages that came while other things were changing the page.
+	plausible bool
+	// words are those of the small messages.
+	words []string
+
+	// heard is when data last changed the text, and gap is the longest time between two such changes.
+	heard time.Time
+	gap   time.Duration
+	// unmeasured is when data last arrived, if the text has not changed since.
+	unmeasured time.Time
+}
+
+// arrived records data for r, and tells whether it is the first from its endpoint. message is nil if the data is not
+// known. changes is the watch's counter.
+func (s *supply) arrived(r *request, message []byte, changes int) (first bool) {
+	d := s.deliveries[r.endpoint.path]
+	if first = d == nil; first {
+		d = &delivery{endpoint: r.endpoint, sizeBefore: s.size}
+		s.deliveries[r.endpoint.path] = d
+	}
+	d.unmeasured = time.Now()
+	switch {
+	case d.plausible:
+	case message == nil || len(message) > smallMessage || !utf8.Valid(message):
+		d.plausible = true
+	case changes == s.calmAt:
+		// Whatever changes from here on, this message is the likely cause.
+		d.plausible, d.sizeBefore = true, s.size
+	case len(d.words) < mostNotes:
+		d.words = append(d.words, strings.FieldsFunc(string(message), func(r rune) bool { return !unicode.IsLetter(r) })...)
+	}
+	return first
+}
+
+// measured records the size of the text. calmAt is -1 unless nothing but open requests is pending.
+func (s *supply) measured(size, calmAt int) {
+	changed := size != s.size
+	s.size, s.calmAt = size, calmAt
+	for _, d := range s.deliveries {
+		if changed && !d.unmeasured.IsZero() {
+			if !d.heard.IsZero() {
+				d.gap = max(d.gap, d.unmeasured.Sub(d.heard))
+			}
+			d.heard, d.unmeasured = d.unmeasured, time.Time{}
+		}
+	}
+}
+
+// heard returns when the endpoint last changed the text, and its longest silence between changes.
+func (s *supply) heard(ep endpoint) (time.Time, time.Duration) {
+	if d := s.deliveries[ep.path]; d != nil {
+		return d.heard, d.gap
+	}
+	return time.Time{}, 0
+}
+
+// credit tells the site's memory which endpoints supplied the page. shows tells whether the page holds a word.
+func (s *supply) credit(site *endpoints, shows func(word string) bool) {
+	const shortestWord = 6 // shorter ones, as "type" and "hello", are on many pages anyway
+	for _, d := range s.deliveries {
+		supplied := d.plausible && s.size != d.sizeBefore
+		for _, word := range d.words {
+			supplied = supplied || (len(word) >= shortestWord && shows(word))
+		}
+		if supplied {
+			site.supplied(d.endpoint)
+		}
+	}
+}

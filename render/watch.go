@@ -1,0 +1,182 @@
+package render
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
+)
+
+// mostNotes bounds each list that a page's report holds.
+const mostNotes = 500
+
+// watch follows one page through Chrome's events: its documents, its requests and its workers.
+type watch struct {
+	// ctx ends with the page.
+	ctx       context.Context
+	mainFrame cdp.FrameID
+	endpoints *endpoints
+	proxy     *proxy
+	trace     bool
+	start     time.Time
+	// wake is signalled on each change.
+	wake chan struct{}
+
+	mu sync.Mutex
+	// changes counts the events after which the realms must be asked again.
+	changes  int
+	requests map[network.RequestID]*request
+	supply   supply
+	// progress is set when an endpoint answers for the first time on this page.
+	progress bool
+
+	// documents counts the main frame's documents. answer is the latest response for one, and document is that of the
+	// one shown.
+	documents        int
+	answer, document document
+	origins          map[string]bool
+	// workers holds those that are running. workersSeen counts all that have started in the present document.
+	workers     map[target.ID]*realm
+	workersSeen int
+
+	routes   []string
+	popups   bool
+	problems []Problem
+	timeline []Span
+	console  []string
+}
+
+// document is the response for a main-frame navigation.
+type document struct {
+	url, mediaType string
+	status         int
+	header         http.Header
+}
+
+func newWatch(ctx context.Context, t *tab, trace bool) *watch {
+	return &watch{
+		ctx:       ctx,
+		mainFrame: cdp.FrameID(t.target.TargetID),
+		endpoints: t.pool.endpoints,
+		proxy:     t.proxy,
+		trace:     trace,
+		start:     time.Now(),
+		wake:      make(chan struct{}, 1),
+		requests:  map[network.RequestID]*request{},
+		supply:    supply{deliveries: map[string]*delivery{}},
+		origins:   map[string]bool{},
+		workers:   map[target.ID]*realm{},
+	}
+}
+
+// handle takes an event of the page's session, or of the worker with the given id.
+func (w *watch) handle(from target.ID, event any) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch e := event.(type) {
+	case *page.EventFrameRequestedNavigation:
+		w.changed()
+	case *page.EventFrameNavigated:
+		w.navigated(e.Frame)
+	case *page.EventFrameDetached:
+		w.forget(func(r *request) bool { return r.frame == e.FrameID })
+	case *page.EventWindowOpen:
+		w.popups = true
+		w.routes = note(w.routes, e.URL)
+	case *page.EventJavascriptDialogOpening:
+		w.log(fmt.Sprintf("dismissed a dialog (%s): %s", e.Type, e.Message))
+	case *runtime.EventExceptionThrown:
+		w.log("uncaught " + describeException(e.ExceptionDetails))
+	case *runtime.EventConsoleAPICalled:
+		if w.trace && (e.Type == "error" || e.Type == "assert") {
+			var parts []string
+			for _, arg := range e.Args {
+				parts = append(parts, describeValue(arg))
+			}
+			w.log(strings.Join(parts, " "))
+		}
+	default:
+		w.handleNetwork(from, event)
+	}
+}
+
+func (w *watch) navigated(f *cdp.Frame) {
+	main := f.ID == w.mainFrame
+	// Chrome drops the old document's requests without a word.
+	w.forget(func(r *request) bool { return (main || r.frame == f.ID) && r.loader != f.LoaderID })
+	if f.UnreachableURL == "" && strings.HasPrefix(f.SecurityOrigin, "http") {
+		w.origins[f.SecurityOrigin] = true
+	}
+	if main {
+		w.documents++
+		w.workersSeen = 0
+		w.document = w.answer
+		if shown := cmp.Or(f.UnreachableURL, f.URL); w.answer.url != shown {
+			w.document = document{url: shown}
+		}
+	}
+}
+
+// workerStarted takes in a worker, which is nil if the agent could not be installed.
+func (w *watch) workerStarted(id target.ID, started *realm) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.workersSeen++
+	if started != nil {
+		w.workers[id] = started
+	}
+	w.changed()
+}
+
+func (w *watch) workerEnded(id target.ID) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	delete(w.workers, id)
+	w.forget(func(r *request) bool { return r.worker == id })
+}
+
+// changed is called with mu held.
+func (w *watch) changed() {
+	w.changes++
+	select {
+	case w.wake <- struct{}{}:
+	default:
+	}
+}
+
+// log adds a line to the console's record. It is called with mu held.
+func (w *watch) log(line string) {
+	if w.trace {
+		w.console = note(w.console, line)
+	}
+}
+
+// mark adds something that began at start and has just ended to the timeline. It is called with mu held.
+func (w *watch) mark(start time.Time, kind, detail string) {
+	if w.trace {
+		w.timeline = note(w.timeline, Span{Start: start.Sub(w.start), Duration: time.Since(start), Kind: kind, Detail: detail})
+	}
+}
+
+// record is mark for callers that do not hold mu.
+func (w *watch) record(start time.Time, kind, detail string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.mark(start, kind, detail)
+}
+
+func note[T any](list []T, item T) []T {
+	if len(list) >= mostNotes {
+		return list
+	}
+	return append(list, item)
+}
