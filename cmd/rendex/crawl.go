@@ -1,0 +1,150 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rendex/rendex/configs"
+	"github.com/rendex/rendex/crawl"
+	"github.com/rendex/rendex/storage"
+)
+
+func newCrawlCommand() *cobra.Command {
+	var name string
+	cmd := &cobra.Command{
+		Use:   "crawl [URL...]",
+		Short: "Crawl sites or sitemaps into the index",
+		Long: `Crawl sites or sitemaps into the index.
+
+A site's URL is crawled by its sitemap and its links, and a sitemap's URL by its
+entries. With no URL, the sources in the configuration file are crawled.
+After Ctrl-C, the same command resumes.`,
+		Example: `  rendex crawl example.com
+  rendex crawl https://example.com/docs/ --delay 50ms
+  rendex crawl --source wiki`,
+		RunE: func(cmd *cobra.Command, urls []string) error {
+			config, err := loadConfig(cmd)
+			if err != nil {
+				return err
+			}
+			selections, err := config.Select(urls, name)
+			if err != nil {
+				return asUsage(err)
+			}
+			db, err := storage.OpenOrCreate(cmd.Context(), config.DB)
+			if err != nil {
+				return err
+			}
+			if err := errors.Join(crawlAll(cmd, db, selections), db.Close()); err != nil {
+				return err
+			}
+			fmt.Fprintln(cmd.ErrOrStderr(), "Next:", suggest(cmd, "search", "WORDS"))
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&name, "source", "", "the `name` of the configured source to crawl, or a name for the URLs")
+	addDelayFlag(cmd)
+	addBrowserFlags(cmd)
+	return cmd
+}
+
+func addDelayFlag(cmd *cobra.Command) {
+	cmd.Flags().String("delay", "",
+		fmt.Sprintf("the least `time` between the pages of a host (default %v, and none on loopback)", crawl.DefaultDelay))
+}
+
+// crawlAll crawls the sources in turn. One that fails does not keep the others from their turn.
+func crawlAll(cmd *cobra.Command, db *storage.DB, selections []configs.Selection) error {
+	var verdict error
+	for _, selection := range selections {
+		err := crawlOne(cmd, db, selection)
+		switch {
+		case err == nil:
+			continue
+		case cmd.Context().Err() != nil:
+			fmt.Fprintln(cmd.ErrOrStderr(), "Run the same command again to resume.")
+			return errReported
+		case len(selections) > 1:
+			err = fmt.Errorf("%s: %w", selection.Name, err)
+		}
+		printError(cmd.ErrOrStderr(), err)
+		verdict = errReported
+	}
+	return verdict
+}
+
+// crawlOne crawls a source with its progress shown, and sums the run up unless it failed.
+func crawlOne(cmd *cobra.Command, db *storage.DB, selection configs.Selection) error {
+	ctx, out := cmd.Context(), cmd.ErrOrStderr()
+	if selection.Lender != "" {
+		fmt.Fprintf(out, "Using the settings of source %q, and storing the pages apart from it as %q.\n",
+			selection.Lender, selection.Name)
+	}
+	display := newDisplay(out)
+	summary, err := crawl.Run(ctx, db, selection.Source, func(p crawl.Progress) {
+		// Ctrl-C may have ended the reader of a pipe too, and a write would end this program before it has cleaned up.
+		if ctx.Err() == nil {
+			display.update(p)
+		}
+	})
+	display.close()
+	switch {
+	case err == nil:
+		printSummary(out, summary)
+	case ctx.Err() != nil:
+		fmt.Fprintf(out, "Stopped %s with %d done and %d queued.\n", printable(selection.Name), summary.Done(), summary.Queued)
+	}
+	return err
+}
+
+func printSummary(w io.Writer, s crawl.Summary) {
+	var details []string
+	for _, detail := range []struct {
+		n    int
+		what string
+	}{
+		{s.Rendered, "rendered in Chrome"}, {s.Redirected, "redirected"}, {s.Skipped, "skipped"},
+		{s.Gone, "gone"}, {s.Failed, "failed"},
+	} {
+		if detail.n > 0 {
+			details = append(details, fmt.Sprintf("%d %s", detail.n, detail.what))
+		}
+	}
+	line := fmt.Sprintf("Indexed %s of %s in %s", count(s.Indexed, "page"), printable(s.Source), roughly(s.Elapsed))
+	if s.Resumed {
+		line += " after resuming"
+	}
+	if len(details) > 0 {
+		line += " (" + strings.Join(details, ", ") + ")"
+	}
+	if s.Documents != s.Indexed {
+		line += fmt.Sprintf("; the source holds %d", s.Documents)
+	}
+	fmt.Fprintln(w, line+".")
+
+	for _, failure := range s.Failures {
+		fmt.Fprintln(w, "  failed:", printable(failure.String()))
+	}
+	if more := s.Failed - len(s.Failures); more > 0 {
+		fmt.Fprintf(w, "  failed: %d more\n", more)
+	}
+	for _, note := range s.Notes {
+		fmt.Fprintln(w, "  note:", printable(note.String()))
+	}
+}
+
+// roughly rounds d to what a person cares to read.
+func roughly(d time.Duration) time.Duration {
+	switch {
+	case d < time.Second:
+		return d.Round(time.Millisecond)
+	case d < time.Minute:
+		return d.Round(100 * time.Millisecond)
+	}
+	return d.Round(time.Second)
+}

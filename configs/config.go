@@ -1,0 +1,151 @@
+// Package configs fills in the settings of sources from rendex.yaml, RENDEX_* variables and flags. A flag beats a
+// variable, which beats a source's own value in the file, which beats the value at the file's top level.
+//
+// The keys are the mapstructure tags of [crawl.Source] and of the structs within it, so a new field there is a new
+// key and a new variable here. Every error is one line that says where the mistake is and what to write.
+package configs
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rendex/rendex/crawl"
+	"github.com/rendex/rendex/crawl/fetch"
+)
+
+// The files that are used when the user names none.
+const (
+	DefaultFile = "rendex.yaml"
+	DefaultDB   = "rendex.db"
+)
+
+// Config is the settings from every layer. Their keys and types have been checked. Their values are checked when a
+// source is selected, because a flag may suit one source and not another.
+type Config struct {
+	// File is the file that was read. It is empty if there was none.
+	File string
+	// DB is the path of the index.
+	DB string
+
+	defaults entry
+	sources  []entry
+}
+
+// entry is a configured source, or the defaults for one.
+type entry struct {
+	crawl.Source
+	// written is the source as the file alone has it, and place is where, for messages.
+	written crawl.Source
+	place   string
+}
+
+// program is the settings that belong to no source.
+type program struct {
+	DB string `mapstructure:"db"`
+}
+
+// Load reads the file that the flag "config" or RENDEX_CONFIG names, or else rendex.yaml if there is one. Each flag
+// that is named after a key, with hyphens for underscores, sets that key. Flags may be nil.
+func Load(flags *pflag.FlagSet) (*Config, error) {
+	named := os.Getenv(variable("config"))
+	if flag := changedFlag(flags, "config"); flag != nil {
+		named = flag.Value.String()
+	}
+	f, err := readFile(cmp.Or(named, DefaultFile))
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && named == "":
+		f = &file{}
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("there is no file %s: correct --config or RENDEX_CONFIG", named)
+	case err != nil:
+		return nil, err
+	}
+
+	own := program{DB: DefaultDB}
+	if err := (layers{top: f.top, outside: true, flags: flags}).fill(&own); err != nil {
+		return nil, err
+	}
+	if own.DB == "" {
+		return nil, errors.New("db is empty: name a file, such as " + DefaultDB)
+	}
+	c := &Config{File: f.path, DB: own.DB}
+	if c.defaults, err = newEntry(f, nil, flags); err != nil {
+		return nil, err
+	}
+	c.defaults.place = f.path
+	for _, section := range f.sources {
+		if err := c.addSource(f, section, flags); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+func newEntry(f *file, own settings, flags *pflag.FlagSet) (entry, error) {
+	e := entry{Source: crawl.DefaultSource(), written: crawl.DefaultSource()}
+	if err := (layers{top: f.top, own: own}).fill(&e.written); err != nil {
+		return e, err
+	}
+	return e, layers{top: f.top, own: own, outside: true, flags: flags}.fill(&e.Source)
+}
+
+func (c *Config) addSource(f *file, s section, flags *pflag.FlagSet) error {
+	e, err := newEntry(f, s.settings, flags)
+	if err != nil {
+		return err
+	}
+	if len(e.URLs) == 0 {
+		return fmt.Errorf("%s: this source has no urls: add a line such as urls: https://example.com", s.place)
+	}
+	if e.URLs, err = normalise(e.URLs); err != nil {
+		return fmt.Errorf("%s: %w", s.settings["urls"].place(), err)
+	}
+	e.Name = cmp.Or(e.Name, hostName(e.URLs[0]))
+	if c.named(e.Name) != nil {
+		return fmt.Errorf("%s: two sources are named %q: give each a name of its own", s.place, e.Name)
+	}
+	e.place = fmt.Sprintf("%s: source %q", s.place, e.Name)
+	c.sources = append(c.sources, e)
+	return nil
+}
+
+// named returns the configured source with that name, or nil.
+func (c *Config) named(name string) *entry {
+	if i := slices.IndexFunc(c.sources, func(e entry) bool { return e.Name == name }); i >= 0 {
+		return &c.sources[i]
+	}
+	return nil
+}
+
+// Defaults returns the settings of a source that the file does not list, unchecked and with no name or URLs.
+func (c *Config) Defaults() crawl.Source { return c.defaults.Source }
+
+// with returns the entry's settings, checked, for a source of the given name and URLs.
+func (e *entry) with(name string, urls []string) (crawl.Source, error) {
+	source, written := e.Source, e.written
+	source.Name, source.URLs, written.URLs = name, urls, urls
+	err := validate(source)
+	// The file is blamed only for a mistake that it has without the flags and variables.
+	if err != nil && fmt.Sprint(validate(written)) == err.Error() {
+		err = fmt.Errorf("%s: %w", e.place, err)
+	}
+	return source, err
+}
+
+// validate also reads the files that the source names, so that a mistake in one is found before anything is written.
+func validate(source crawl.Source) error {
+	if err := source.Validate(); err != nil {
+		return err
+	}
+	client, err := fetch.New(source.Fetch, source.URLs)
+	if err == nil {
+		client.Close()
+	}
+	return err
+}
