@@ -206,12 +206,12 @@ func (l *load) adoptClosedRoots(ctx context.Context, realms map[cdp.FrameID]real
 
 // screenshot returns a PNG of the whole page.
 func (l *load) screenshot(ctx context.Context) ([]byte, error) {
-	s := &script{ctx: ctx, session: l.tab.target}
-	size := run(s, page.GetLayoutMetrics, cdp.Empty{}).CSSContentSize
-	if s.err != nil {
-		return nil, s.err
+	b := &batch{ctx: ctx, session: l.tab.target}
+	size := run(b, page.GetLayoutMetrics, cdp.Empty{}).CSSContentSize
+	if b.err != nil {
+		return nil, b.err
 	}
-	image := run(s, page.CaptureScreenshot, page.CaptureScreenshotParams{
+	image := run(b, page.CaptureScreenshot, page.CaptureScreenshotParams{
 		CaptureBeyondViewport: new(true),
 		Clip: &page.Viewport{
 			Width:  float64(l.opts.Viewport.Width),
@@ -219,5 +219,5 @@ func (l *load) screenshot(ctx context.Context) ([]byte, error) {
 			Scale:  1,
 		},
 	})
-	return image.Data, s.err
+	return image.Data, b.err
 }

@@ -62,16 +62,19 @@ func (l *load) leave(ctx context.Context) {
 		t.pool.state.Merge(t.snapshot, after)
 	}
 
-	s := &script{ctx: ctx, session: t.target}
+	b := &batch{ctx: ctx, session: t.target}
 	for _, origin := range origins {
 		clean = clean && cleared[origin]
 		if l.storedData || navigated {
-			run(s, storage.ClearDataForOrigin, storage.ClearDataForOriginParams{Origin: origin, StorageTypes: "indexeddb,cache_storage,file_systems"})
+			run(b, storage.ClearDataForOrigin, storage.ClearDataForOriginParams{Origin: origin, StorageTypes: "indexeddb,cache_storage,file_systems"})
 		}
 	}
+	if l.displayed {
+		clean = clean && t.display(ctx, false) == nil
+	}
 	if t.pages%heapCheckEvery == 0 {
-		heap := run(s, runtime.GetHeapUsage, cdp.Empty{})
+		heap := run(b, runtime.GetHeapUsage, cdp.Empty{})
 		clean = clean && heap.TotalSize+heap.EmbedderHeapUsedSize+heap.BackingStorageSize < largestHeap
 	}
-	t.reusable = clean && s.err == nil && t.pages < mostPagesPerTab
+	t.reusable = clean && b.err == nil && t.pages < mostPagesPerTab
 }

@@ -28,8 +28,10 @@ type load struct {
 	url   *url.URL
 
 	// last is the sum of the realms' latest reports.
-	last             report
-	storedData       bool
+	last       report
+	storedData bool
+	// displayed is set if the minimised tab had to be shown.
+	displayed        bool
 	waitedForWorkers time.Duration
 	// waitingFor is what the page would be said to lack if its time ran out now.
 	waitingFor string

@@ -25,6 +25,8 @@ type request struct {
 	navigation bool
 	// abandoned marks a request that no longer holds the page.
 	abandoned bool
+	// severed is when the proxy was told to end it.
+	severed time.Time
 	// reported is set once the request is among the page's problems.
 	reported bool
 }
@@ -110,6 +112,9 @@ func (w *watch) answered(e *network.EventResponseReceived) {
 		return
 	}
 	status := int(e.Response.Status)
+	if status == http.StatusAccepted && strings.HasPrefix(r.endpoint.call, http.MethodGet) {
+		w.polling = true
+	}
 	if !r.navigation && status < http.StatusBadRequest {
 		return
 	}
@@ -187,8 +192,9 @@ func (w *watch) forget(gone func(*request) bool) {
 type traffic struct {
 	// holding counts the requests that are still waited for.
 	holding int
-	// changes is the watch's counter.
+	// changes and polling are the watch's.
 	changes int
+	polling bool
 	// loadingUntil is when the newest request that is expected to end soon stops being so.
 	loadingUntil time.Time
 	// deadline is when the first holding request is given up.
@@ -205,31 +211,41 @@ func (w *watch) traffic() traffic {
 	now := time.Now()
 	state := traffic{deadline: now.Add(time.Hour)}
 	for _, r := range w.requests {
-		if r.abandoned {
+		if !r.abandoned && !now.Before(w.deadline(r)) {
+			w.abandon(r, now)
+		}
+		deadline := w.deadline(r)
+		if !now.Before(deadline) {
 			continue
 		}
-		if !r.navigation {
-			heard, gap := w.supply.heard(r.endpoint)
-			deadline := w.endpoints.deadline(r.endpoint, r.start, heard)
-			if !now.Before(deadline) {
-				w.abandon(r, now, gap)
-				continue
-			}
-			if deadline.Before(state.deadline) {
-				state.deadline = deadline
-			}
+		if deadline.Before(state.deadline) {
+			state.deadline = deadline
 		}
 		state.holding++
 		if until := r.start.Add(expectedEnd); !r.isStream() && until.After(state.loadingUntil) {
 			state.loadingUntil = until
 		}
 	}
-	state.changes = w.changes
+	state.changes, state.polling = w.changes, w.polling
 	return state
 }
 
-func (w *watch) abandon(r *request, now time.Time, gap time.Duration) {
+// deadline returns when r stops holding the page.
+func (w *watch) deadline(r *request) time.Time {
+	switch {
+	case r.navigation:
+		return r.start.Add(time.Hour)
+	case r.abandoned:
+		// One that was severed holds until the page has learnt of its end.
+		return r.severed.Add(time.Second)
+	}
+	heard, _ := w.supply.heard(r.endpoint)
+	return w.endpoints.deadline(r.endpoint, r.start, heard)
+}
+
+func (w *watch) abandon(r *request, now time.Time) {
 	r.abandoned = true
+	_, gap := w.supply.heard(r.endpoint)
 	waited := now.Sub(r.start)
 	w.endpoints.outwaited(r.endpoint, waited, gap)
 	reason := fmt.Sprintf("still open after %v", waited.Round(100*time.Millisecond))
@@ -238,6 +254,7 @@ func (w *watch) abandon(r *request, now time.Time, gap time.Duration) {
 	if !r.isData() {
 		// A script, style, image or frame that hangs would keep the document from being parsed or loaded.
 		w.proxy.sever(r.url)
+		r.severed = now
 	}
 	w.changed()
 }

@@ -29,30 +29,11 @@ type loss struct {
 }
 
 // restore puts lost content back into the tree, each piece once.
-//
-// All that a click took was on show before. What scrolling took may also be a placeholder or the hands of a clock. It
-// is content if the same parent got some of its losses back when the scroller returned to the top, as a virtualised
-// list does, or lost many different elements, as a pruned feed does.
 func restore(root *html.Node, losses []loss) {
 	seen := map[string]bool{}
 	remember(root, seen)
 	slices.SortFunc(losses, func(a, b loss) int { return a.sequence - b.sequence })
-
-	isList := map[*html.Node]bool{}
-	rowsLost := map[*html.Node]map[string]bool{}
-	for _, l := range losses {
-		for _, row := range rowsOf(l.content) {
-			text := remember(row, nil)
-			if rowsLost[l.parent] == nil {
-				rowsLost[l.parent] = map[string]bool{}
-			}
-			if row.Type == html.ElementNode {
-				rowsLost[l.parent][text] = true
-			}
-			isList[l.parent] = isList[l.parent] || seen[text] || len(rowsLost[l.parent]) >= fewestPrunedRows
-		}
-	}
-	losses = slices.DeleteFunc(losses, func(l loss) bool { return l.group != clickGroup && !isList[l.parent] })
+	losses = onlyContent(losses, seen)
 
 	// A list that rewrites its rows in place loses text from each of them, so a scroller's losses go after them all.
 	homes := map[string]*html.Node{}
@@ -75,6 +56,39 @@ func restore(root *html.Node, losses []loss) {
 			home.InsertBefore(l.content, before)
 		}
 	}
+}
+
+// onlyContent keeps the losses that a reader could have read. shown holds the texts that the page has now.
+//
+// All that a click took was on show before. What scrolling took may also be a placeholder or a progress figure. It is
+// content if it came from a list: a parent that got lost rows back when the scroller returned to its start, one that
+// lost many different rows, or one of several rows that each got their text back.
+func onlyContent(losses []loss, shown map[string]bool) []loss {
+	isList := map[*html.Node]bool{}
+	rowsLost := map[*html.Node]map[string]bool{}
+	rewritten := map[string]map[*html.Node]bool{}
+	for _, l := range losses {
+		for _, row := range rowsOf(l.content) {
+			text := remember(row, nil)
+			if row != l.content {
+				add(rowsLost, l.parent, text)
+				isList[l.parent] = isList[l.parent] || shown[text] || len(rowsLost[l.parent]) >= fewestPrunedRows
+			} else if shown[text] {
+				add(rewritten, l.group, l.parent)
+			}
+		}
+	}
+	return slices.DeleteFunc(losses, func(l loss) bool {
+		rows := rewritten[l.group]
+		return l.group != clickGroup && !isList[l.parent] && (len(rows) < fewestRows || !rows[l.parent])
+	})
+}
+
+func add[K, V comparable](sets map[K]map[V]bool, key K, value V) {
+	if sets[key] == nil {
+		sets[key] = map[V]bool{}
+	}
+	sets[key][value] = true
 }
 
 // remember returns the text below n, and adds that of every node there to seen, unless seen is nil. White space is
@@ -105,7 +119,7 @@ func rowsOf(n *html.Node) []*html.Node {
 	}
 	alike := len(filled) >= fewestRows && filled[0].Type == html.ElementNode && filled[0].Data == filled[1].Data
 	switch {
-	case len(filled) == 1 && (n.Parent == nil || filled[0].Type == html.ElementNode):
+	case len(filled) == 1 && filled[0].Type == html.ElementNode:
 		return rowsOf(filled[0])
 	case alike && n.Data != "tr":
 		return filled

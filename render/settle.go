@@ -18,6 +18,7 @@ const mostDocuments = 20
 // stepRequest is StepRequest in agent.js.
 type stepRequest struct {
 	Skip     float64       `json:"skip"`
+	Idle     bool          `json:"idle"`
 	Progress bool          `json:"progress"`
 	Images   []probedImage `json:"images,omitempty"`
 }
@@ -38,6 +39,7 @@ type report struct {
 	Images       []string `json:"images"`
 	Workers      int      `json:"workers"`
 	StoredData   bool     `json:"storedData"`
+	NeedsDisplay bool     `json:"needsDisplay"`
 	Explorable   bool     `json:"explorable"`
 	MayHideRoots bool     `json:"mayHideRoots"`
 	WaitedFor    []string `json:"waitedFor"`
@@ -54,6 +56,7 @@ func (r *report) add(other report) {
 	r.Busy = r.Busy || other.Busy
 	r.Stirred = r.Stirred || other.Stirred
 	r.StoredData = r.StoredData || other.StoredData
+	r.NeedsDisplay = r.NeedsDisplay || other.NeedsDisplay
 	r.Explorable = r.Explorable || other.Explorable
 	r.MayHideRoots = r.MayHideRoots || other.MayHideRoots
 	r.WaitedFor = append(r.WaitedFor, other.WaitedFor...)
@@ -75,7 +78,7 @@ func (l *load) settle(ctx context.Context) error {
 		if before.changes != asked {
 			skip = 0
 		}
-		sum, complete, err := l.step(ctx, skip)
+		sum, complete, err := l.step(ctx, stepRequest{Skip: skip, Idle: before.holding == 0})
 		if err != nil {
 			return err
 		}
@@ -96,7 +99,7 @@ func (l *load) settle(ctx context.Context) error {
 			if skip = sum.Fresh + 1; sum.Fresh < 0 {
 				skip = sum.Repeating + 1
 			}
-			if l.opts.Visible {
+			if l.opts.Visible || after.polling {
 				l.pause(ctx, time.Duration(min(skip, 250)*float64(time.Millisecond)))
 				skip = 0
 			}
@@ -107,11 +110,12 @@ func (l *load) settle(ctx context.Context) error {
 // awaitTraffic returns when no request holds the page, or something has changed since asked and the requests that
 // remain look like staying.
 func (l *load) awaitTraffic(ctx context.Context, asked int) (traffic, error) {
+	start := time.Now()
 	for {
 		state := l.watch.traffic()
 		until := state.deadline
-		if state.changes != asked && state.loadingUntil.Before(until) {
-			until = state.loadingUntil
+		if state.changes != asked {
+			until = slices.MinFunc([]time.Time{until, state.loadingUntil, start.Add(expectedEnd)}, time.Time.Compare)
 		}
 		if state.holding == 0 || !time.Now().Before(until) || ctx.Err() != nil {
 			return state, ctx.Err()
@@ -148,11 +152,10 @@ func (l *load) awaitsWorker(ctx context.Context, started int) bool {
 
 // step asks every realm what it has pending. The sum is complete unless a realm went away meanwhile, or one may have
 // given another work.
-func (l *load) step(ctx context.Context, skip float64) (sum report, complete bool, err error) {
+func (l *load) step(ctx context.Context, request stepRequest) (sum report, complete bool, err error) {
 	w := l.watch
 	w.mu.Lock()
-	request := stepRequest{Skip: skip, Progress: w.progress}
-	w.progress = false
+	request.Progress, w.progress = w.progress, false
 	workers := maps.Clone(w.workers)
 	documents, shown := w.documents, w.document
 	w.mu.Unlock()
@@ -168,7 +171,14 @@ func (l *load) step(ctx context.Context, skip float64) (sum report, complete boo
 	realms := l.tab.frameRealms()
 	ids := slices.Sorted(maps.Keys(workers))
 	ask := func(r realm, worker target.ID) error {
-		answer, err := l.stepRealm(ctx, r, request)
+		asking := ctx
+		if worker != "" {
+			// A worker that computes for good is left to it, like a request that stays open.
+			var cancel context.CancelFunc
+			asking, cancel = context.WithTimeout(ctx, l.opts.OpenRequestWait)
+			defer cancel()
+		}
+		answer, err := l.stepRealm(asking, r, request)
 		var exception *scriptError
 		switch {
 		case err == nil:
@@ -197,6 +207,12 @@ func (l *load) step(ctx context.Context, skip float64) (sum report, complete boo
 		}
 	}
 
+	if sum.NeedsDisplay && !l.displayed {
+		l.displayed, complete = true, false
+		if err := l.tab.display(ctx, true); err != nil {
+			return sum, false, err
+		}
+	}
 	l.last = sum
 	l.storedData = l.storedData || sum.StoredData
 	if sum.Skipped >= 1 {

@@ -98,73 +98,79 @@ func (t *tab) setUp() error {
 	t.target = c.Target
 	t.frames.setMain(cdp.FrameID(c.Target.TargetID))
 
-	s := &script{ctx: t.alive, session: t.target}
+	b := &batch{ctx: t.alive, session: t.target}
 	// chromedp turns these on. Their events would cost a fifth of each page.
-	run(s, css.Disable, cdp.Empty{})
-	run(s, dom.Disable, cdp.Empty{})
-	run(s, log.Disable, cdp.Empty{})
-	run(s, page.SetLifecycleEventsEnabled, page.SetLifecycleEventsEnabledParams{})
-	run(s, target.SetDiscoverTargets, target.SetDiscoverTargetsParams{})
-	run(s, runtime.SetMaxCallStackSizeToCapture, runtime.SetMaxCallStackSizeToCaptureParams{})
+	run(b, css.Disable, cdp.Empty{})
+	run(b, dom.Disable, cdp.Empty{})
+	run(b, log.Disable, cdp.Empty{})
+	run(b, page.SetLifecycleEventsEnabled, page.SetLifecycleEventsEnabledParams{})
+	run(b, target.SetDiscoverTargets, target.SetDiscoverTargetsParams{})
+	run(b, runtime.SetMaxCallStackSizeToCapture, runtime.SetMaxCallStackSizeToCaptureParams{})
 	none := new(int64(0))
-	run(s, network.Enable, network.EnableParams{MaxTotalBufferSize: none, MaxResourceBufferSize: none, MaxPostDataSize: new(int64(1))})
-	run(s, target.SetAutoAttach, target.SetAutoAttachParams{
+	run(b, network.Enable, network.EnableParams{MaxTotalBufferSize: none, MaxResourceBufferSize: none, MaxPostDataSize: new(int64(1))})
+	run(b, target.SetAutoAttach, target.SetAutoAttachParams{
 		AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: "worker"}},
 	})
 
 	// Chrome asks for the proxy's password once, and then sends it with every request.
-	run(s, fetch.Enable, fetch.EnableParams{HandleAuthRequests: new(true)})
-	run(s, runtime.Evaluate, runtime.EvaluateParams{
+	run(b, fetch.Enable, fetch.EnableParams{HandleAuthRequests: new(true)})
+	run(b, runtime.Evaluate, runtime.EvaluateParams{
 		Expression: `fetch("http://` + proxyHost + `/", {mode: "no-cors", credentials: "include"})`, AwaitPromise: new(true),
 	})
-	run(s, fetch.Disable, cdp.Empty{})
+	run(b, fetch.Disable, cdp.Empty{})
 	if isAddress(opts.Chrome) {
 		// This browser was not started with the proxy's key. The tab talks to nothing but the proxy.
-		run(s, security.SetIgnoreCertificateErrors, security.SetIgnoreCertificateErrorsParams{Ignore: true})
+		run(b, security.SetIgnoreCertificateErrors, security.SetIgnoreCertificateErrorsParams{Ignore: true})
 	}
 
 	userAgent := opts.UserAgent
 	if userAgent == "" {
-		userAgent = run(s, browser.GetVersion, cdp.Empty{}).UserAgent
+		userAgent = run(b, browser.GetVersion, cdp.Empty{}).UserAgent
 	}
-	run(s, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: userAgent, AcceptLanguage: opts.Locale})
-	run(s, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: opts.Locale})
-	run(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: t.agent})
-	t.arrangeWindow(s)
+	run(b, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: userAgent, AcceptLanguage: opts.Locale})
+	run(b, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: opts.Locale})
+	run(b, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: t.agent})
+	t.arrangeWindow(b)
 
-	s.session = c.Browser
-	run(s, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "deny", BrowserContextID: c.BrowserContextID})
-	return s.err
+	b.session = c.Browser
+	run(b, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "deny", BrowserContextID: c.BrowserContextID})
+	return b.err
 }
 
 // arrangeWindow sizes the page, and minimises it unless it is to be painted. See agent/display.js.
-func (t *tab) arrangeWindow(s *script) {
+func (t *tab) arrangeWindow(b *batch) {
 	opts := t.pool.opts
 	width, height := int64(opts.Viewport.Width), int64(opts.Viewport.Height)
-	window := run(s, browser.GetWindowForTarget, browser.GetWindowForTargetParams{}).WindowID
+	window := run(b, browser.GetWindowForTarget, browser.GetWindowForTargetParams{}).WindowID
 	if opts.Visible {
-		run(s, browser.SetContentsSize, browser.SetContentsSizeParams{WindowID: window, Width: width, Height: height})
+		run(b, browser.SetContentsSize, browser.SetContentsSizeParams{WindowID: window, Width: width, Height: height})
 		return
 	}
-	run(s, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
+	run(b, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
 		Width: width, Height: height, ScreenWidth: width, ScreenHeight: height, DeviceScaleFactor: 1,
 	})
 	if !opts.paints() {
-		run(s, browser.SetWindowBounds, browser.SetWindowBoundsParams{WindowID: window, Bounds: &browser.Bounds{WindowState: "minimized"}})
+		run(b, browser.SetWindowBounds, browser.SetWindowBoundsParams{WindowID: window, Bounds: &browser.Bounds{WindowState: "minimized"}})
 	}
 }
 
-// script is a run of commands that stops at the first error.
-type script struct {
+// display makes a minimised tab work as if it were on show, or ends that.
+func (t *tab) display(ctx context.Context, on bool) error {
+	_, err := cdp.Call(ctx, t.target, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: on})
+	return err
+}
+
+// batch is a run of commands that stops at the first error.
+type batch struct {
 	ctx     context.Context
 	session cdp.Session
 	err     error
 }
 
-func run[P, R any](s *script, command cdp.Command[P, R], params P) (result R) {
-	if s.err == nil {
-		if result, s.err = cdp.Call(s.ctx, s.session, command, params); s.err != nil {
-			s.err = fmt.Errorf("%s: %w", command.Method, s.err)
+func run[P, R any](b *batch, command cdp.Command[P, R], params P) (result R) {
+	if b.err == nil {
+		if result, b.err = cdp.Call(b.ctx, b.session, command, params); b.err != nil {
+			b.err = fmt.Errorf("%s: %w", command.Method, b.err)
 		}
 	}
 	return result

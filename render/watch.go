@@ -38,6 +38,8 @@ type watch struct {
 	supply   supply
 	// progress is set when an endpoint answers for the first time on this page.
 	progress bool
+	// polling is set once the server has said that an answer is not ready. That takes real time, so none is skipped.
+	polling bool
 
 	// documents counts the main frame's documents. answer is the latest response for one, and document is that of the
 	// one shown.

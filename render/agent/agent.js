@@ -16,6 +16,7 @@
  *
  * @typedef {object} StepRequest
  * @property {number} skip how far the clock may be moved, in milliseconds
+ * @property {boolean} idle whether no request holds the page
  * @property {boolean} progress whether the network has brought something new
  * @property {{url: string, size: ImageSize}[]} [images]
  */
@@ -29,8 +30,7 @@ function installAgent(config) {
   if (config.name in globalThis) return;
   const work = createWork(config);
   const dom = typeof document === "object" ? createDOM() : undefined;
-  const textSize = dom?.textSize ?? (() => 0);
-  const clock = installClock(config, work, textSize);
+  const clock = installClock(config, work);
   const usage = installAPIs(work);
   const page = dom && installWindow(config, work, clock, dom);
   // In a sandbox without scripts nothing is pending, and no callback of the agent's would ever be called.
@@ -45,14 +45,17 @@ function installAgent(config) {
     while (!work.overdue() && clock.runDue());
   }
 
-  /** Runs everything that needs neither the network nor the passing of time. */
-  async function catchUp() {
+  /**
+   * Runs everything that needs neither the network nor the passing of time.
+   * @param {boolean} idle
+   */
+  async function catchUp(idle) {
     await drain();
     while (page && !work.overdue()) {
       const before = work.stirred;
-      page.follow();
+      page.follow(idle);
       images = page.media.follow();
-      if (before === work.stirred && !work.holding()) return;
+      if ((before === work.stirred && !work.holding()) || page.needsDisplay()) return;
       await drain();
     }
   }
@@ -67,28 +70,30 @@ function installAgent(config) {
   /** @param {StepRequest} request */
   async function step(request) {
     if (request.progress) clock.extend();
-    if (request.images) page.media.learn(request.images);
+    page?.hear(request);
     const skippedBefore = clock.skipped();
     const overdue = !inert && await work.within(LONGEST_STEP, async () => {
       if (request.skip > 0) {
         await drain();
         await skip(request.skip);
       }
-      await catchUp();
+      await catchUp(request.idle);
     });
-    const { fresh, repeating } = clock.pending();
+    const size = dom?.textSize() ?? 0;
+    const { fresh, repeating } = clock.pending(size);
     // Past the horizon, a realm that only sends itself messages is like one with a heartbeat.
     const chatty = overdue && !work.holding() && clock.untilHorizon() <= 0;
     const report = {
       fresh,
       repeating,
-      busy: overdue && !chatty,
+      busy: (overdue && !chatty) || work.holding(),
       stirred: work.stirred !== stirredAtReport && !chatty,
       skipped: max(0, min(clock.skipped() - skippedBefore, request.skip)),
-      size: textSize(),
+      size,
       images,
       workers: usage.workers,
       storedData: usage.storedData,
+      needsDisplay: Boolean(page?.needsDisplay()),
       explorable: Boolean(page?.explorable()),
       mayHideRoots: Boolean(page?.mayHideRoots()),
       waitedFor: [...work.waitedFor],

@@ -65,12 +65,21 @@ function installAPIs(work) {
 
   // The Go side steps each of a page's dedicated workers. Nested and shared ones are taken to be busy until they answer.
   around(globalThis.Worker?.prototype, "postMessage", counting("stirred"));
+  const gone = new OwnWeakSet();
+  const discount = (worker) => {
+    if (inWindow && !gone.has(worker)) usage.workers--;
+    gone.add(worker);
+  };
+  around(globalThis.Worker?.prototype, "terminate", (original, worker, args) => {
+    discount(worker);
+    return apply(original, worker, args);
+  });
   aroundConstructor("Worker", (worker) => {
     work.begun++;
     if (!inWindow) return void holdUntilEvent(work, "nested worker", worker, ["message", "error"]);
     usage.workers++;
     // A worker whose script fails to load never appears. Its error is a plain Event, not an ErrorEvent.
-    listen(worker, "error", (event) => void ("lineno" in event || usage.workers--));
+    listen(worker, "error", (event) => void ("lineno" in event || discount(worker)));
   });
   aroundConstructor("SharedWorker", (worker) => {
     const release = work.hold("shared worker");
@@ -79,6 +88,14 @@ function installAPIs(work) {
   });
 
   holdMethods(work, "blob", Blob.prototype, ["text", "arrayBuffer", "bytes"]);
+  around(Blob.prototype, "stream", (original, blob, args) => {
+    // The stream is filled by the browser process. Once a second reading has ended, the first has had its turn.
+    const stream = apply(original, blob, args);
+    blob.arrayBuffer();
+    return stream;
+  });
+  holdMethods(work, "audio", globalThis.OfflineAudioContext?.prototype, ["startRendering"]);
+  holdMethods(work, "audio", globalThis.BaseAudioContext?.prototype, ["decodeAudioData"]);
   holdMethods(work, "image decoding", globals, ["createImageBitmap"]);
   holdMethods(work, "WebAssembly", globalThis.WebAssembly, ["compile", "instantiate", "compileStreaming", "instantiateStreaming"]);
   holdMethods(work, "canvas", OffscreenCanvas.prototype, ["convertToBlob"]);

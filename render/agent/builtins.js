@@ -60,7 +60,7 @@ function around(owner, name, advice) {
 /**
  * Tells created about each new instance of a global class.
  * @param {string} name
- * @param {(instance: any) => void} created
+ * @param {(instance: any, args: any[]) => void} created
  */
 function aroundConstructor(name, created) {
   if (!globalThis[name]) return;
@@ -68,7 +68,7 @@ function aroundConstructor(name, created) {
     __proto__: null,
     construct(original, args, newTarget) {
       const instance = construct(original, args, newTarget);
-      created(instance);
+      created(instance, args);
       return instance;
     },
   });

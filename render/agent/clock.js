@@ -39,9 +39,8 @@ const SLOWEST_FRAME = 250;
 /**
  * @param {Config} config
  * @param {Work} work
- * @param {() => number} textSize
  */
-function installClock(config, work, textSize) {
+function installClock(config, work) {
   const realNow = performance.now.bind(performance);
   /** @type {Map<number, Timer>} */
   const timers = new OwnMap();
@@ -59,7 +58,7 @@ function installClock(config, work, textSize) {
   let openUntil = config.live ? Infinity : 0;
   let wakeAt = Infinity;
   let stopped = false;
-  /** @type {number | undefined} the text's size when skipping towards the present horizon began */
+  /** @type {number | undefined} the text's size at the first report after the horizon last moved */
   let baseline;
   let extensions = 0;
 
@@ -208,7 +207,6 @@ function installClock(config, work, textSize) {
      * @returns {boolean} whether a timer is now due
      */
     skipTowards(end) {
-      baseline ??= textSize();
       const timer = earliest(runnable);
       const reached = timer !== undefined && timer.due <= end;
       // The small excess keeps rounding from leaving the clock just short of the timer.
@@ -221,17 +219,16 @@ function installClock(config, work, textSize) {
     /**
      * Tells how far away the next fresh timer is and, if repeating ones are still to run, the horizon. Either is -1
      * if there is none.
+     * @param {number} size the present size of the page's text
      * @returns {{fresh: number, repeating: number}}
      */
-    pending() {
+    pending(size) {
       const repeating = earliest((timer) => timer.kind === "repeating");
-      if (repeating && !runnable(repeating) && extensions < GROWTH_EXTENSIONS) {
-        const size = textSize();
-        if (size > (baseline ?? 0)) {
-          extensions++;
-          clock.extend();
-          baseline = size;
-        }
+      baseline ??= size;
+      if (repeating && !runnable(repeating) && size > baseline && extensions < GROWTH_EXTENSIONS) {
+        extensions++;
+        clock.extend();
+        baseline = size;
       }
       const fresh = earliest((timer) => timer.kind === "fresh");
       return {

@@ -2,7 +2,7 @@
 // frames, so this file stands in for what frames drive: animation callbacks, and the ends of transitions and
 // animations. The page is told that it is visible.
 
-/* global apply, OwnMap, OwnSet, around, aroundAccessor, getter, unbind, guarded, listen, dispatch */
+/* global apply, OwnMap, OwnSet, OwnWeakMap, around, aroundAccessor, aroundConstructor, getter, unbind, guarded, listen, dispatch */
 /* exported installDisplay */
 
 /** @typedef {ReturnType<typeof installDisplay>} Display */
@@ -129,9 +129,24 @@ function installDisplay(config, work, clock, dom) {
   window.webkitRequestAnimationFrame = requestAnimationFrame;
   window.webkitCancelAnimationFrame = cancelAnimationFrame;
 
+  // Some pages put off their work until the first paint has been reported.
+  const performanceCallbacks = new OwnWeakMap();
+  aroundConstructor("PerformanceObserver", (observer, args) => performanceCallbacks.set(observer, args[0]));
+  around(PerformanceObserver.prototype, "observe", (original, observer, args) => {
+    const entryType = args[0]?.type ?? args[0]?.entryTypes?.[0];
+    if (entryType !== "paint" && entryType !== "largest-contentful-paint") return apply(original, observer, args);
+    const callback = performanceCallbacks.get(observer);
+    clock.nextFrame(callback, (startTime) => {
+      const entries = [{ entryType, name: entryType === "paint" ? "first-contentful-paint" : "", startTime, duration: 0 }];
+      const list = () => entries;
+      guarded(callback, observer, [{ getEntries: list, getEntriesByName: list, getEntriesByType: list }, observer]);
+    });
+    return args[0].entryTypes?.length > 1 ? apply(original, observer, args) : undefined;
+  });
+
   around(documents, "startViewTransition", (original, self, args) => {
     const transition = apply(original, self, args);
-    work.holdFor("view transition", transition.ready);
+    work.holdFor("view transition", transition.finished);
     return transition;
   });
 

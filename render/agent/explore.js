@@ -12,14 +12,13 @@ const STEPS_PER_BATCH = 10;
 
 /**
  * @param {Config} config
- * @param {Work} work
  * @param {Clock} clock
  * @param {DOM} dom
  * @param {Display} display
  * @param {Observers} observers
  * @param {Flattener} flattener
  */
-function installExplorer(config, work, clock, dom, display, observers, flattener) {
+function installExplorer(config, clock, dom, display, observers, flattener) {
   const Mutations = MutationObserver;
   const scrollElement = unbind(Element.prototype.scrollTo);
   /** @type {Set<EventTarget>} */
@@ -36,6 +35,9 @@ function installExplorer(config, work, clock, dom, display, observers, flattener
 
   /** The page's URL when exploring began. Later changes are the explorer's doing, not a redirect. */
   let address = "";
+  let state = null;
+  /** Set once the way back from another route has not brought back the same content. */
+  let stranded = false;
   let batches = 0;
   let steps = 0;
   let limited = false;
@@ -88,6 +90,7 @@ function installExplorer(config, work, clock, dom, display, observers, flattener
 
   function begin() {
     address = location.href;
+    ({ state } = history);
     dom.adoptDeclaredRoots();
     const mutations = new Mutations(noteLosses);
     const watch = (root) => mutations.observe(root, { subtree: true, childList: true, characterDataOldValue: true });
@@ -127,13 +130,14 @@ function installExplorer(config, work, clock, dom, display, observers, flattener
 
   /**
    * @param {Element} element
-   * @param {number} top
+   * @param {"top" | "left"} side
+   * @param {number} offset
    * @returns {boolean} whether it moved
    */
-  function scrollTo(element, top) {
-    const from = element.scrollTop;
-    scrollElement(element, { top, behavior: "instant" });
-    if (element.scrollTop === from) return false;
+  function scrollTo(element, side, offset) {
+    const from = element.scrollTop + element.scrollLeft;
+    scrollElement(element, { [side]: offset, behavior: "instant" });
+    if (element.scrollTop + element.scrollLeft === from) return false;
     start("scroll", element);
     const isPage = element === document.scrollingElement;
     if (display.frameless()) {
@@ -144,23 +148,32 @@ function installExplorer(config, work, clock, dom, display, observers, flattener
     return true;
   }
 
+  /**
+   * Measures a scroller downwards or, if that leads nowhere, sideways.
+   * @param {Element} element
+   * @returns {{side: "top" | "left", offset: number, extent: number, view: number}}
+   */
+  const measure = (element) => (element.scrollHeight > element.clientHeight + 1
+    ? { side: "top", offset: element.scrollTop, extent: element.scrollHeight, view: element.clientHeight }
+    : { side: "left", offset: element.scrollLeft, extent: element.scrollWidth, view: element.clientWidth });
+
   /** Moves the first scroller that has further to go. */
   function scroll() {
     for (const element of listenedScrollers()) {
       if (!dom.isConnected(element)) continue;
-      const { scrollTop, scrollHeight, clientHeight } = element;
-      if (!scrollers.has(element)) scrollers.set(element, { id: scrollers.size, extent: scrollHeight, stuckAt: -1, lostText: false, rewound: false });
+      const { side, offset, extent, view } = measure(element);
+      if (!scrollers.has(element)) scrollers.set(element, { id: scrollers.size, extent, stuckAt: -1, lostText: false, rewound: false });
       const scroller = scrollers.get(element);
       if (scroller.rewound) continue;
-      if (scrollTop + clientHeight < scrollHeight - 1 && scroller.stuckAt !== scrollHeight) {
-        if (scrollHeight - scroller.extent > clientHeight / 2) batches++;
-        scroller.extent = scrollHeight;
-        if (withinLimit() && scrollTo(element, scrollTop + max(clientHeight * SCROLL_STEP, 1))) return true;
-        scroller.stuckAt = scrollHeight;
+      if (offset + view < extent - 1 && scroller.stuckAt !== extent) {
+        if (extent - scroller.extent > view / 2) batches++;
+        scroller.extent = extent;
+        if (withinLimit() && scrollTo(element, side, offset + max(view * SCROLL_STEP, 1))) return true;
+        scroller.stuckAt = extent;
       }
-      // Rows that come back at the top were content, not placeholders. retain.go relies on this.
+      // Rows that come back at the start were content, not placeholders. restore.go relies on this.
       scroller.rewound = scroller.lostText;
-      if (scroller.rewound && scrollTo(element, 0)) return true;
+      if (scroller.rewound && scrollTo(element, side, 0)) return true;
     }
     return false;
   }
@@ -208,9 +221,11 @@ function installExplorer(config, work, clock, dom, display, observers, flattener
     addedByClick = new OwnWeakSet();
     if (left) {
       start("back");
-      const release = work.hold("history", 1000);
-      listen(window, "popstate", release, { once: true });
-      history.back();
+      // Going back for real could leave the document, if the click replaced its history entry.
+      const oldURL = location.href;
+      history.replaceState(state, "", address);
+      dispatch(window, new PopStateEvent("popstate", { state }));
+      if (new URL(oldURL).hash !== location.hash) dispatch(window, new HashChangeEvent("hashchange", { oldURL, newURL: address }));
     } else if (grew && !dom.isConnected(lastTarget)) {
       clicked.delete(lastKey); // a "load more" button that was replaced by its like
     }
@@ -244,10 +259,10 @@ function installExplorer(config, work, clock, dom, display, observers, flattener
       if (!address) begin();
       const size = dom.textSize();
       const grew = lastAction !== "" && size > sizeBefore;
-      sizeBefore = size;
+      if (lastAction === "back") stranded ||= size !== sizeBefore;
       if (grew && (lastAction === "reveal" || lastAction === "click")) batches++;
       if (lastAction === "click" && afterClick(grew)) return "back";
-      if (lastAction === "back" && leftThePage()) return "";
+      sizeBefore = size;
 
       if (awaitsMouse && steps === 0) {
         start("");
@@ -266,8 +281,8 @@ function installExplorer(config, work, clock, dom, display, observers, flattener
       return "";
     },
 
-    /** Tells whether a click led to another page of the app and there was no way back. */
-    stranded: () => lastAction === "back" && leftThePage(),
+    /** Tells whether a click has led to another route, so that the document is no longer the page's own content. */
+    stranded: () => stranded || (lastAction === "click" && leftThePage()) || (lastAction === "back" && dom.textSize() !== sizeBefore),
     address: () => (address && !config.live ? address : location.href),
     routes: () => [...routes],
     limited: () => limited,

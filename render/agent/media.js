@@ -18,7 +18,6 @@
 function installMedia(config, work, dom) {
   const Image = HTMLImageElement;
   const source = getter(Image.prototype, "src");
-  const chosenSource = getter(Image.prototype, "currentSrc");
   /** @type {Map<HTMLImageElement, Interest>} */
   const images = new OwnMap();
   /** @type {Map<string, ImageSize>} */
@@ -26,12 +25,16 @@ function installMedia(config, work, dom) {
   /** @type {Map<HTMLMediaElement, string>} each player listened to, and the source that was waited for */
   const players = new OwnMap();
   const playerEvents = ["loadedmetadata", "loadeddata", "canplay", "canplaythrough"];
+  const playersWithHandlers = `:is(audio, video):is([on${playerEvents.join("], [on")}])`;
   const isPlayerEvent = new OwnSet(playerEvents);
   /** @type {Set<EventTarget>} ancestors that listen for their descendants' load events */
   const delegates = new OwnSet();
 
   /** @param {HTMLImageElement} image */
-  const urlOf = (image) => chosenSource(image) || source(image);
+  function urlOf(image) {
+    const candidate = source(image) ? null : /\S*[^\s,]/.exec(dom.attribute(image, "srcset") ?? "");
+    return candidate ? URL.parse(candidate[0], document.baseURI)?.href ?? "" : source(image);
+  }
 
   /** @param {HTMLImageElement} image */
   function interestIn(image) {
@@ -65,6 +68,7 @@ function installMedia(config, work, dom) {
   dom.watchHandlers(HTMLElement.prototype, ["load", "error", ...playerEvents]);
 
   if (config.skipImages) {
+    aroundAccessor(Image.prototype, "currentSrc", "get", (original, image) => urlOf(image));
     aroundAccessor(Image.prototype, "complete", "get", (original, image) => !urlOf(image) || Boolean(knownSize(image)));
     aroundAccessor(Image.prototype, "naturalWidth", "get", (original, image) => knownSize(image)?.width ?? 0);
     aroundAccessor(Image.prototype, "naturalHeight", "get", (original, image) => knownSize(image)?.height ?? 0);
@@ -84,7 +88,18 @@ function installMedia(config, work, dom) {
     around(Image.prototype, "decode", (original, image, args) => work.holdFor("image decoding", apply(original, image, args)));
   }
 
+  /** @param {HTMLMediaElement} player */
+  const isLoading = (player) => player.networkState === player.NETWORK_LOADING && player.readyState < player.HAVE_CURRENT_DATA;
+
   return {
+    /** @param {boolean} all whether to count the players that the page does not listen to */
+    loading(all) {
+      let found = false;
+      players.forEach((waited, player) => (found ||= isLoading(player)));
+      if (all) dom.select("audio, video", (player) => (found ||= isLoading(player)));
+      return found;
+    },
+
     /** @param {{url: string, size: ImageSize}[]} probed */
     learn(probed) {
       for (let i = 0; i < probed.length; i++) sizes.set(probed[i].url, probed[i].size);
@@ -95,8 +110,9 @@ function installMedia(config, work, dom) {
      * @returns {string[]} the URLs of those whose outcome is not
      */
     follow() {
+      dom.select(playersWithHandlers, (player) => players.has(player) || players.set(player, ""));
       players.forEach((waited, player) => {
-        if (waited === player.currentSrc || player.networkState !== player.NETWORK_LOADING || player.readyState >= player.HAVE_CURRENT_DATA) return;
+        if (waited === player.currentSrc || !isLoading(player)) return;
         players.set(player, player.currentSrc);
         holdUntilEvent(work, "media", player, ["canplay", "error", "emptied"]);
       });

@@ -1,11 +1,11 @@
 // The part of the agent that only a window has: the document, and the state that must not reach the next page.
 
-/* global apply, stringify, around, aroundAccessor, onFirstUse, getter, unbind, listen, holdMethods, installDisplay,
+/* global apply, stringify, around, aroundAccessor, onFirstUse, getter, unbind, listen, guarded, holdMethods, installDisplay,
    installObservers, installMedia, createFlattener, installExplorer */
 /* exported installWindow */
 
-/** How long, in all, a document is given to fire its load event while the network is idle, in milliseconds. */
-const LOAD_PATIENCE = 2000;
+/** How long a document is given to fire its load event once the network is idle, in milliseconds. */
+const LOAD_PATIENCE = 900;
 
 /** @typedef {{local: Record<string, string>, session: Record<string, string>}} WebStorage */
 
@@ -20,8 +20,9 @@ function installWindow(config, work, clock, dom) {
   const observers = installObservers(config, clock, dom);
   const media = installMedia(config, work, dom);
   const flattener = createFlattener(dom);
-  const explorer = installExplorer(config, work, clock, dom, display, observers, flattener);
+  const explorer = installExplorer(config, clock, dom, display, observers, flattener);
   const documentElement = getter(Document.prototype, "documentElement");
+  const readyState = getter(Document.prototype, "readyState");
   const baseURI = getter(Node.prototype, "baseURI");
   const matches = unbind(RegExp.prototype.exec);
   const replaceState = unbind(History.prototype.replaceState);
@@ -29,13 +30,20 @@ function installWindow(config, work, clock, dom) {
   const storages = { local: getter(window, "localStorage"), session: getter(window, "sessionStorage") };
   let usedStorage = false;
   let wroteCookies = false;
-  let loadDeadline;
+  let mayAwaitLoad = true;
   let refreshing = false;
   let left = false;
 
   // A registered service worker would answer later navigations without asking the network.
   delete Navigator.prototype.serviceWorker;
   around(window, "print", () => {});
+  // The tab's history holds the pages that it showed before, and this one must not go back to them.
+  const travel = (distance) => (original, self, args) => {
+    const by = distance ?? args[0] | 0;
+    if (by >= 0 || config.live || navigation.entries()[navigation.currentEntry?.index + by]?.sameDocument) apply(original, self, args);
+  };
+  around(History.prototype, "back", travel(-1));
+  around(History.prototype, "go", travel());
   onFirstUse(window, "localStorage", () => (usedStorage = true));
   onFirstUse(window, "sessionStorage", () => (usedStorage = true));
   onFirstUse(window, "cookieStore", () => {
@@ -47,22 +55,21 @@ function installWindow(config, work, clock, dom) {
     return apply(original, self, args);
   });
 
-  /** @type {(label: string, positions: number[]) => Advice} holds until one of the callbacks at positions is called */
-  const untilCallback = (label, positions) => (original, self, args) => {
-    const release = work.hold(label);
-    for (let i = 0; i < positions.length; i++) {
-      const callback = args[positions[i]];
-      args[positions[i]] = (value) => {
-        release();
-        callback?.(value);
-      };
-    }
-    return apply(original, self, args);
-  };
-  around(HTMLCanvasElement.prototype, "toBlob", untilCallback("canvas", [0]));
+  around(HTMLCanvasElement.prototype, "toBlob", (original, canvas, args) => {
+    const callback = args[0];
+    args[0] = (blob) => {
+      release();
+      callback(blob);
+    };
+    apply(original, canvas, args);
+    const release = work.hold("canvas");
+  });
+  // Chrome puts off a question to the visitor until the tab is shown. The answer would be no.
   onFirstUse(Navigator.prototype, "geolocation", () => {
-    around(Geolocation.prototype, "getCurrentPosition", untilCallback("geolocation", [0, 1]));
-    around(Geolocation.prototype, "watchPosition", untilCallback("geolocation", [0, 1]));
+    const denied = { code: 1, PERMISSION_DENIED: 1, POSITION_UNAVAILABLE: 2, TIMEOUT: 3, message: "User denied Geolocation" };
+    const deny = (original, self, args) => clock.after("geolocation", 0, () => args[1] && guarded(args[1], undefined, [denied]));
+    around(Geolocation.prototype, "getCurrentPosition", deny);
+    around(Geolocation.prototype, "watchPosition", deny);
   });
   onFirstUse(Document.prototype, "fonts", (fonts) => holdMethods(work, "font", Reflect.getPrototypeOf(fonts), ["load"]));
 
@@ -121,12 +128,20 @@ function installWindow(config, work, clock, dom) {
   return {
     media,
 
-    /** Looks for what the page is waiting for and no wrapper has seen. */
-    follow() {
-      if (window === top && document.readyState !== "complete") {
-        loadDeadline ??= clock.now() - clock.skipped() + LOAD_PATIENCE;
-        const patience = loadDeadline - (clock.now() - clock.skipped());
-        if (patience > 0) listen(window, "load", work.hold("load event", patience), { once: true });
+    /** @param {StepRequest} request */
+    hear(request) {
+      mayAwaitLoad ||= request.progress;
+      if (request.images) media.learn(request.images);
+    },
+
+    /**
+     * Looks for what the page is waiting for and no wrapper has seen.
+     * @param {boolean} idle whether no request holds the page
+     */
+    follow(idle) {
+      if (idle && mayAwaitLoad && window === top && readyState(document) !== "complete") {
+        mayAwaitLoad = false;
+        listen(window, "load", work.hold("load event", LOAD_PATIENCE), { once: true });
       }
       display.findHandlers();
       display.followAnimations();
@@ -134,6 +149,8 @@ function installWindow(config, work, clock, dom) {
       followRefresh();
     },
 
+    /** Tells whether the page is waiting for audio or video, which Chrome may not load while the tab is minimised. */
+    needsDisplay: () => display.frameless() && media.loading(readyState(document) !== "complete"),
     explorable: explorer.possible,
     mayHideRoots: () => dom.mayHideRoots,
 
