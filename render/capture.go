@@ -158,7 +158,7 @@ func (l *load) partsOfPage() []frame {
 			// Its parent wrote it.
 			included[f.id] = true
 		default:
-			included[f.id] = (u.Scheme == top.Scheme && u.Host == top.Host) || (l.req.ReadFrame != nil && l.req.ReadFrame(f.url))
+			included[f.id] = (u.Scheme == top.Scheme && u.Host == top.Host) || l.req.ReadFrame(f.url)
 		}
 		return !included[f.id]
 	})

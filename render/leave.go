@@ -34,16 +34,16 @@ func (l *load) leave(ctx context.Context) {
 	after := &Snapshot{Storage: map[string]WebStorage{}}
 	cleared := map[string]bool{}
 	w.mu.Lock()
-	// A document that has been replaced cannot say what it stored.
-	navigated := w.documents > 1
+	// A document that has been replaced or removed cannot say what it stored.
+	shared := w.documents > 1 || w.framed
 	clean := w.document.isHTML() && !(w.popups && isAddress(l.opts.Chrome))
 	origins := slices.Collect(maps.Keys(w.origins))
 	w.mu.Unlock()
 
-	t.wroteCookies = navigated
+	t.wroteCookies = shared
 	for _, r := range t.frameRealms() {
 		var answer farewell
-		if r.call(ctx, &answer, "leave", t.snapshot.Storage, navigated) != nil {
+		if r.call(ctx, &answer, "leave", t.snapshot.Storage, shared) != nil {
 			continue
 		}
 		cleared[answer.Origin] = true
@@ -65,7 +65,7 @@ func (l *load) leave(ctx context.Context) {
 	b := &batch{ctx: ctx, session: t.target}
 	for _, origin := range origins {
 		clean = clean && cleared[origin]
-		if l.storedData || navigated {
+		if l.storedData || shared {
 			run(b, storage.ClearDataForOrigin, storage.ClearDataForOriginParams{Origin: origin, StorageTypes: "indexeddb,cache_storage,file_systems"})
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/runtime"
 )
 
@@ -50,13 +51,16 @@ func (t *tab) render(ctx context.Context, req Request) (*Page, error) {
 	if u.Path == "" {
 		u.Path = "/"
 	}
+	if req.ReadFrame == nil {
+		req.ReadFrame = func(string) bool { return false }
+	}
 	t.reusable = false
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(t.alive, cancel)()
 	defer t.watch.Store(nil)
 
-	l := &load{tab: t, watch: newWatch(ctx, t, req.Trace), opts: t.pool.opts, req: req, url: u}
+	l := &load{tab: t, watch: newWatch(ctx, t, req), opts: t.pool.opts, req: req, url: u}
 	page, err := l.run(ctx)
 	return page, t.explain(err)
 }
@@ -76,11 +80,14 @@ func (l *load) run(ctx context.Context) (*Page, error) {
 	err := l.wait(waiting)
 	timedOut := err != nil && errors.Is(waiting.Err(), context.DeadlineExceeded)
 	if timedOut {
-		// A script that loops would keep the capture from running.
-		_, err = cdp.Call(limited, l.tab.target, runtime.TerminateExecution, cdp.Empty{})
+		// A script that loops would keep the capture from running. Chrome takes these two commands even so.
+		b := &batch{ctx: limited, session: l.tab.target}
+		run(b, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+		run(b, runtime.TerminateExecution, cdp.Empty{})
+		err = b.err
 	}
 	if err != nil {
-		return nil, l.loadError(err)
+		return nil, err
 	}
 	page, err := l.capture(limited, timedOut)
 	if err != nil {
@@ -103,6 +110,9 @@ func (l *load) wait(ctx context.Context) error {
 	l.tab.watch.Store(l.watch)
 	if err := l.tab.navigate(ctx, l.url, l.req.Document); err != nil {
 		return err
+	}
+	if reason := l.tab.proxy.refusal(l.url.String()); reason != "" {
+		return &LoadError{Reason: reason}
 	}
 	if err := l.settle(ctx); err != nil {
 		return err
@@ -220,16 +230,6 @@ func (l *load) showsHTML() bool {
 	l.watch.mu.Lock()
 	defer l.watch.mu.Unlock()
 	return l.watch.document.isHTML()
-}
-
-// loadError replaces Chrome's reason for a failed navigation by the transport's, which says more.
-func (l *load) loadError(err error) error {
-	l.watch.mu.Lock()
-	defer l.watch.mu.Unlock()
-	if errors.As(err, new(*LoadError)) && l.watch.documents <= 1 && len(l.watch.problems) > 0 {
-		return &LoadError{Reason: l.watch.problems[0].Reason}
-	}
-	return err
 }
 
 // explain turns an error of the protocol into one of the errors that Render documents.

@@ -22,11 +22,9 @@ import (
 
 const (
 	// proxyHost is answered by the proxy itself.
-	proxyHost = "rendex.invalid"
-	proxyUser = "rendex"
-	// refusalHeader carries the reason on an answer that the proxy made up, because the server gave none.
-	refusalHeader = "Rendex-Refusal"
-	blockedReason = "blocked"
+	proxyHost     = "rendex.invalid"
+	proxyUser     = "rendex"
+	blockedReason = "a tracker, or listed in block"
 )
 
 // proxy is one tab's only way to the network. It ends Chrome's TLS connections, so that every request reaches the
@@ -47,8 +45,10 @@ type proxy struct {
 	page   *url.URL
 	handed *Document
 	// open holds the requests under way. A request to a URL in cut is refused.
-	open       map[*http.Request]context.CancelFunc
-	cut        map[string]bool
+	open map[*http.Request]context.CancelFunc
+	cut  map[string]bool
+	// refusals holds, by URL, why the proxy answered in place of a server.
+	refusals   map[string]string
 	setCookies bool
 }
 
@@ -68,6 +68,7 @@ func startProxy(transport http.RoundTripper, id *identity, blocklist *blocklist)
 		page:      &url.URL{},
 		open:      map[*http.Request]context.CancelFunc{},
 		cut:       map[string]bool{},
+		refusals:  map[string]string{},
 	}
 	silent := log.New(io.Discard, "", 0)
 	p.forwarder = &httputil.ReverseProxy{
@@ -75,7 +76,7 @@ func startProxy(transport http.RoundTripper, id *identity, blocklist *blocklist)
 		// The default drops query parameters that Go cannot parse, and the server may need them.
 		Rewrite:        func(r *httputil.ProxyRequest) { r.Out.URL.RawQuery = r.In.URL.RawQuery },
 		ModifyResponse: p.adapt,
-		ErrorHandler:   func(w http.ResponseWriter, _ *http.Request, err error) { refuse(w, err.Error()) },
+		ErrorHandler:   func(w http.ResponseWriter, r *http.Request, err error) { p.refuse(w, r, err.Error()) },
 		ErrorLog:       silent,
 		BufferPool:     &buffers{},
 	}
@@ -108,22 +109,40 @@ func (p *proxy) begin(page *url.URL, doc *Document) {
 	defer p.mu.Unlock()
 	p.page, p.handed = page, doc
 	clear(p.cut)
+	clear(p.refusals)
 }
 
 // sever ends the requests to a URL, now and for the rest of the page.
 func (p *proxy) sever(rawURL string) {
-	u, err := url.Parse(rawURL)
-	if err != nil {
-		return
-	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.cut[u.String()] = true
+	p.cut[asRequested(rawURL)] = true
 	for r, cancel := range p.open {
 		if p.cut[r.URL.String()] {
 			cancel()
 		}
 	}
+}
+
+// refusal returns why a request of this page got no answer from its server, or "".
+func (p *proxy) refusal(rawURL string) string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.refusals) == 0 {
+		return ""
+	}
+	return p.refusals[asRequested(rawURL)]
+}
+
+// asRequested spells a URL as the proxy sees it.
+func asRequested(rawURL string) string {
+	u, err := url.Parse(rawURL)
+	if err != nil {
+		return rawURL
+	}
+	u.Fragment, u.User = "", nil
+	u.Scheme = strings.Replace(u.Scheme, "ws", "http", 1)
+	return u.String()
 }
 
 // passedCookies tells whether Chrome was sent a cookie since the last call.
@@ -184,9 +203,9 @@ func (p *proxy) forward(w http.ResponseWriter, r *http.Request) {
 	case isPage && handed != nil:
 		hand(w, handed)
 	case cut:
-		refuse(w, "not waited for")
+		p.refuse(w, r, "not waited for")
 	case !isPage && p.blocklist.blocks(page, r.URL):
-		refuse(w, blockedReason)
+		p.refuse(w, r, blockedReason)
 	default:
 		p.forwarder.ServeHTTP(w, r.WithContext(ctx))
 	}
@@ -225,7 +244,7 @@ func (p *proxy) adapt(resp *http.Response) error {
 // removeBrowserDirectives drops the headers that would have Chrome act on its own: report to a third party, prefetch
 // pages, or answer a challenge with a prompt or the machine's credentials.
 func removeBrowserDirectives(header http.Header) {
-	for _, name := range []string{"Alt-Svc", "Nel", "Report-To", "Reporting-Endpoints", "Speculation-Rules", refusalHeader} {
+	for _, name := range []string{"Alt-Svc", "Nel", "Report-To", "Reporting-Endpoints", "Speculation-Rules"} {
 		delete(header, name)
 	}
 	if challenges, ok := header["Www-Authenticate"]; ok {
@@ -236,8 +255,12 @@ func removeBrowserDirectives(header http.Header) {
 }
 
 // refuse answers in place of a server. Closing the connection instead would have Chrome send the request again.
-func refuse(w http.ResponseWriter, reason string) {
-	w.Header().Set(refusalHeader, url.PathEscape(reason))
+func (p *proxy) refuse(w http.ResponseWriter, r *http.Request, reason string) {
+	p.mu.Lock()
+	if len(p.refusals) < mostNotes && r.Context().Err() == nil {
+		p.refusals[r.URL.String()] = reason
+	}
+	p.mu.Unlock()
 	w.Header().Set("Content-Type", "text/html")
 	w.WriteHeader(http.StatusBadGateway)
 }

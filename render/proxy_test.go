@@ -69,14 +69,14 @@ func TestIntranetPageCallsASecondHost(t *testing.T) {
 func TestTrackersAndListedPatternsAreBlocked(t *testing.T) {
 	s := newSite(t)
 	const from = `<script src="http://%s/say?as=script&word=%s"></script>`
-	s.serve("/app", prelude+fmt.Sprintf(from, "www.google-analytics.com", "tracker")+fmt.Sprintf(from, "Chat.test", "chat")+fmt.Sprintf(from, "cdn.test", "cdn"))
+	s.serve("/app", prelude+fmt.Sprintf(from, "www.statcounter.com", "tracker")+fmt.Sprintf(from, "Chat.test", "chat")+fmt.Sprintf(from, "cdn.test", "cdn"))
 
 	page := mustRender(t, namedPool(t, s, func(o *Options) { o.Block = []string{"chat.test/*word"} }), "http://site.test/app")
 	if wantWords(t, page, "cdn"); len(page.Problems) != 2 || page.Problems[0].Kind != Blocked || s.count("/say") != 1 {
 		t.Errorf("problems: %v", page.Problems)
 	}
 	wantWords(t, mustRender(t, namedPool(t, s, func(o *Options) { o.AllowTrackers = true }), "http://site.test/app"), "tracker chat cdn")
-	wantWords(t, mustRender(t, namedPool(t, s), "http://blog.google-analytics.com/app"), "tracker chat cdn")
+	wantWords(t, mustRender(t, namedPool(t, s), "http://blog.statcounter.com/app"), "tracker chat cdn")
 }
 
 func TestImagesThatNobodyNoticesAreNotRequested(t *testing.T) {

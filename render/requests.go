@@ -3,7 +3,6 @@ package render
 import (
 	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
@@ -115,24 +114,16 @@ func (w *watch) answered(e *network.EventResponseReceived) {
 	if status == http.StatusAccepted && strings.HasPrefix(r.endpoint.call, http.MethodGet) {
 		w.polling = true
 	}
-	if !r.navigation && status < http.StatusBadRequest {
-		return
-	}
-	header := http.Header{}
-	for name, value := range e.Response.Headers {
-		// Chrome joins the values of a repeated header with line breaks.
-		header[http.CanonicalHeaderKey(name)] = strings.Split(fmt.Sprint(value), "\n")
+	if status >= http.StatusBadRequest {
+		w.fail(r, Failed, status, strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status))))
 	}
 	if r.navigation {
+		header := http.Header{}
+		for name, value := range e.Response.Headers {
+			// Chrome joins the values of a repeated header with line breaks.
+			header[http.CanonicalHeaderKey(name)] = strings.Split(fmt.Sprint(value), "\n")
+		}
 		w.answer = document{url: e.Response.URL, mediaType: e.Response.MimeType, status: status, header: header}
-	}
-	switch refusal, _ := url.PathUnescape(header.Get(refusalHeader)); {
-	case refusal == blockedReason:
-		w.fail(r, Blocked, 0, "a tracker, or listed in block")
-	case refusal != "":
-		w.fail(r, Failed, 0, refusal)
-	case status >= http.StatusBadRequest:
-		w.fail(r, Failed, status, strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status))))
 	}
 }
 
@@ -153,11 +144,19 @@ func (w *watch) failed(e *network.EventLoadingFailed) {
 	w.end(e.RequestID)
 }
 
+// fail reports a problem with r, which may be nil. If the proxy refused the request, its reason replaces Chrome's.
 func (w *watch) fail(r *request, kind ProblemKind, status int, reason string) {
-	if r != nil && !r.reported {
-		r.reported = true
-		w.problems = note(w.problems, Problem{Kind: kind, URL: r.url, Data: r.canSupply() && !r.isStream(), Status: status, Reason: reason})
+	if r == nil || r.reported {
+		return
 	}
+	r.reported = true
+	if refusal := w.proxy.refusal(r.url); refusal != "" {
+		status, reason = 0, refusal
+		if refusal == blockedReason {
+			kind = Blocked
+		}
+	}
+	w.problems = note(w.problems, Problem{Kind: kind, URL: r.url, Data: r.canSupply() && !r.isStream(), Status: status, Reason: reason})
 }
 
 // delivered notes that data has arrived for r, which may be nil. message is nil unless the data is known.

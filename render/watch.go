@@ -45,7 +45,11 @@ type watch struct {
 	// one shown.
 	documents        int
 	answer, document document
-	origins          map[string]bool
+	// origins holds the origin of each document that was shown in the main frame or could be read in another.
+	origins   map[string]bool
+	readFrame func(url string) bool
+	// framed is set if the page has had a frame.
+	framed bool
 	// workers holds those that are running. workersSeen counts all that have started in the present document.
 	workers     map[target.ID]*realm
 	workersSeen int
@@ -64,13 +68,14 @@ type document struct {
 	header         http.Header
 }
 
-func newWatch(ctx context.Context, t *tab, trace bool) *watch {
+func newWatch(ctx context.Context, t *tab, req Request) *watch {
 	return &watch{
 		ctx:       ctx,
 		mainFrame: cdp.FrameID(t.target.TargetID),
 		endpoints: t.pool.endpoints,
 		proxy:     t.proxy,
-		trace:     trace,
+		trace:     req.Trace,
+		readFrame: req.ReadFrame,
 		start:     time.Now(),
 		wake:      make(chan struct{}, 1),
 		requests:  map[network.RequestID]*request{},
@@ -89,6 +94,8 @@ func (w *watch) handle(from target.ID, event any) {
 		w.changed()
 	case *page.EventFrameNavigated:
 		w.navigated(e.Frame)
+	case *page.EventFrameAttached:
+		w.framed = true
 	case *page.EventFrameDetached:
 		w.forget(func(r *request) bool { return r.frame == e.FrameID })
 	case *page.EventWindowOpen:
@@ -115,7 +122,7 @@ func (w *watch) navigated(f *cdp.Frame) {
 	main := f.ID == w.mainFrame
 	// Chrome drops the old document's requests without a word.
 	w.forget(func(r *request) bool { return (main || r.frame == f.ID) && r.loader != f.LoaderID })
-	if f.UnreachableURL == "" && strings.HasPrefix(f.SecurityOrigin, "http") {
+	if strings.HasPrefix(f.SecurityOrigin, "http") && f.UnreachableURL == "" && (main || w.readFrame(f.URL)) {
 		w.origins[f.SecurityOrigin] = true
 	}
 	if main {

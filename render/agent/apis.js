@@ -1,6 +1,6 @@
 // These wrappers tell Work about the asynchronous APIs that windows and workers share.
 
-/* global apply, ownKeys, getOwnPropertyDescriptor, OwnWeakSet, around, aroundConstructor, onFirstUse, then, listen,
+/* global apply, ownKeys, getOwnPropertyDescriptor, OwnPromise, OwnWeakSet, around, aroundConstructor, onFirstUse, then, listen,
    postTask, unbind, getter */
 /* exported installAPIs, holdMethods, holdUntilEvent */
 
@@ -74,8 +74,14 @@ function installAPIs(work) {
     discount(worker);
     return apply(original, worker, args);
   });
-  aroundConstructor("Worker", (worker) => {
+  /** @param {EventTarget} channel */
+  function opened(channel) {
     work.begun++;
+    listen(channel, "message", (event) => work.left && event.stopImmediatePropagation());
+  }
+  aroundConstructor("WebSocket", opened);
+  aroundConstructor("Worker", (worker) => {
+    opened(worker);
     if (!inWindow) return void holdUntilEvent(work, "nested worker", worker, ["message", "error"]);
     usage.workers++;
     // A worker whose script fails to load never appears. Its error is a plain Event, not an ErrorEvent.
@@ -180,11 +186,11 @@ function installFetch(work, globals) {
 
   around(globals, "fetch", (original, self, args) => {
     work.begun++;
-    return then(apply(original, self, args), (response) => {
+    return new OwnPromise((resolve, reject) => then(apply(original, self, args), (response) => {
       fromNetwork.add(response);
       postTask(() => finish(response), { priority: "background" });
-      return response;
-    });
+      if (!work.left) resolve(response);
+    }, (error) => work.left || reject(error)));
   });
   around(responses, "clone", (original, response, args) => {
     const copy = apply(original, response, args);

@@ -57,7 +57,6 @@ function installClock(config, work) {
   /** Up to this time every timer runs, the far ones too. */
   let openUntil = config.live ? Infinity : 0;
   let wakeAt = Infinity;
-  let stopped = false;
   /** @type {number | undefined} the text's size at the first report after the horizon last moved */
   let baseline;
   let extensions = 0;
@@ -92,7 +91,7 @@ function installClock(config, work) {
   /** Runs the earliest timer if its time has come, and tells whether it did. */
   function runDue() {
     const timer = earliest(runnable);
-    if (stopped || !timer || timer.due > now()) return false;
+    if (work.left || !timer || timer.due > now()) return false;
     const { due, habit } = timer;
     if (timer.kind === "fresh") work.begun++;
     work.stirred++;
@@ -144,7 +143,7 @@ function installClock(config, work) {
     schedule(timer, delay);
     if (habit.firings === 0 && timer.kind === "fresh") moveHorizon();
     timers.set(timer.id, timer);
-    if (!stopped && runnable(timer)) wakeFor(timer);
+    if (!work.left && runnable(timer)) wakeFor(timer);
     return timer;
   }
 
@@ -243,10 +242,6 @@ function installClock(config, work) {
     open(duration) {
       openUntil = now() + duration;
       wakeFor(earliest(runnable));
-    },
-
-    stop() {
-      stopped = true;
     },
   };
 

@@ -2,7 +2,7 @@
 // side fetches the first bytes, and this file gives the page the outcome. Audio and video that the page listens to
 // hold it until their metadata has arrived.
 
-/* global apply, OwnMap, OwnSet, OwnPromise, around, aroundAccessor, getter, dispatch, holdUntilEvent */
+/* global apply, OwnMap, OwnSet, OwnPromise, around, aroundAccessor, getter, listen, dispatch, holdUntilEvent */
 /* exported installMedia */
 
 /**
@@ -38,8 +38,17 @@ function installMedia(config, work, dom) {
 
   /** @param {HTMLImageElement} image */
   function interestIn(image) {
-    if (!images.has(image)) images.set(image, { listeners: 0, asked: false, announced: "", decoding: new OwnSet() });
+    if (!images.has(image)) {
+      images.set(image, { listeners: 0, asked: false, announced: "", decoding: new OwnSet() });
+      listen(image, "error", noteRefusal);
+    }
     return images.get(image);
+  }
+
+  /** @param {Event} event Chrome's own error, for an image that it would never load, needs no second one. */
+  function noteRefusal({ target, isTrusted }) {
+    if (!isTrusted || !(target instanceof Image)) return;
+    sizes.set((interestIn(target).announced = urlOf(target)), { width: 0, height: 0 });
   }
 
   /**
@@ -68,6 +77,7 @@ function installMedia(config, work, dom) {
   dom.watchHandlers(HTMLElement.prototype, ["load", "error", ...playerEvents]);
 
   if (config.skipImages) {
+    listen(window, "error", noteRefusal, true);
     aroundAccessor(Image.prototype, "currentSrc", "get", (original, image) => urlOf(image));
     aroundAccessor(Image.prototype, "complete", "get", (original, image) => !urlOf(image) || Boolean(knownSize(image)));
     aroundAccessor(Image.prototype, "naturalWidth", "get", (original, image) => knownSize(image)?.width ?? 0);

@@ -26,13 +26,13 @@ function installWindow(config, work, clock, dom) {
   const baseURI = getter(Node.prototype, "baseURI");
   const matches = unbind(RegExp.prototype.exec);
   const replaceState = unbind(History.prototype.replaceState);
+  const stopLoading = stop.bind(window);
   const { keys } = Object;
   const storages = { local: getter(window, "localStorage"), session: getter(window, "sessionStorage") };
   let usedStorage = false;
   let wroteCookies = false;
   let mayAwaitLoad = true;
   let refreshing = false;
-  let left = false;
 
   // A registered service worker would answer later navigations without asking the network.
   delete Navigator.prototype.serviceWorker;
@@ -74,12 +74,10 @@ function installWindow(config, work, clock, dom) {
   onFirstUse(Document.prototype, "fonts", (fonts) => holdMethods(work, "font", Reflect.getPrototypeOf(fonts), ["load"]));
 
   // Once the page has been captured, its parting handlers must not write to storage that was just cleared.
+  const stopIfLeft = (event) => work.left && event.stopImmediatePropagation();
   dom.watchListeners((target, type) => {
-    if (type === "pagehide" || type === "unload" || type === "beforeunload") silence(type);
+    if (type === "pagehide" || type === "unload" || type === "beforeunload") listen(window, type, stopIfLeft, true);
   });
-  dom.watchHandlers(window, ["pagehide", "unload", "beforeunload"]);
-  const stopIfLeft = (event) => left && event.stopImmediatePropagation();
-  const silence = (type) => listen(window, type, stopIfLeft, true);
 
   /** Follows a near meta refresh on the agent's clock. Chrome would wait for it on real time. */
   function followRefresh() {
@@ -195,17 +193,14 @@ function installWindow(config, work, clock, dom) {
       /**
        * Stops the page and undoes what it stored.
        * @param {Record<string, WebStorage> | null} saved what each origin's storage goes back to
-       * @param {boolean} navigated whether other documents came before this one, and may have used storage
+       * @param {boolean} shared whether the page had other documents, which may have used storage
        */
-      leave(saved, navigated) {
-        left = true;
-        clock.stop();
-        if (document.body?.hasAttribute("onunload") || document.body?.hasAttribute("onpagehide")) {
-          silence("unload");
-          silence("pagehide");
-        }
+      leave(saved, shared) {
+        work.left = true;
+        window.onpagehide = window.onunload = window.onbeforeunload = null;
+        stopLoading();
         const { origin } = location;
-        usedStorage ||= navigated;
+        usedStorage ||= shared;
         const storage = usedStorage && saved?.[origin] ? readStorage() : null;
         if (usedStorage) writeStorage(saved?.[origin]);
         if (window === top) window.name = "";

@@ -27,6 +27,8 @@ function createWork(config) {
     begun: 0,
     /** Counts everything that ran or was sent, and that could have reached another realm. */
     stirred: 0,
+    /** Set once the page has been captured. Nothing that arrives afterwards may reach it. */
+    left: false,
     /** @type {Set<string>} the kinds of operation that were waited for since the last report */
     waitedFor: new OwnSet(),
 
