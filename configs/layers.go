@@ -74,7 +74,7 @@ func changedFlag(flags *pflag.FlagSet, name string) *pflag.Flag {
 func parseTyped(typed any, kind reflect.Kind) *yaml.Node {
 	text := fmt.Sprint(typed)
 	if list, ok := typed.([]string); ok { // a flag that may be repeated
-		encoded, _ := json.Marshal(list) //nolint:errchkjson // strings always encode
+		encoded, _ := json.Marshal(list) // strings always encode
 		text = string(encoded)
 	}
 	isList := kind == reflect.Slice && strings.HasPrefix(strings.TrimSpace(text), "[") && json.Valid([]byte(text))

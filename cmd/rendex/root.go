@@ -47,7 +47,9 @@ func run(args []string) int {
 	case err == nil:
 		return exitFinished
 	case !accepted:
-		printError(root.ErrOrStderr(), fmt.Errorf("%w (see `%s --help`)", err, cmd.CommandPath()))
+		// Cobra spreads its suggestions over several lines.
+		mistake := strings.Replace(strings.TrimSpace(err.Error()), "\n\nDid you mean this?", "; did you mean", 1)
+		printError(root.ErrOrStderr(), fmt.Errorf("%s (see `%s --help`)", mistake, cmd.CommandPath()))
 		return exitUsage
 	case errors.Is(err, errReported):
 	case errors.Is(err, context.Canceled):
@@ -68,14 +70,21 @@ func newRootCommand() *cobra.Command {
 		Example: `  rendex demo
   rendex crawl example.com
   rendex search "opening hours"`,
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetVersionTemplate("rendex {{.Version}}\n")
 	root.PersistentFlags().String("db", configs.DefaultDB, "the index `file`")
 	root.PersistentFlags().String("config", "", "the configuration `file` (default "+configs.DefaultFile+", if there is one)")
 	root.AddCommand(
 		newCrawlCommand(),
+		newSearchCommand(),
 		newExportCommand(),
+		newRenderCommand(),
+		newDoctorCommand(),
+		newDemoCommand(),
+		newVersionCommand(),
 	)
 	return root
 }

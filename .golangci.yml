@@ -1,0 +1,109 @@
+version: "2"
+
+run:
+  build-tags: [sqlite_fts5]
+  allow-parallel-runners: true
+
+linters:
+  default: standard
+  enable:
+    - asasalint
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errname
+    - errorlint
+    - fatcontext
+    - gochecknoinits
+    - gocritic
+    - intrange
+    - makezero
+    - mirror
+    - misspell
+    - nilnesserr
+    - nolintlint
+    - nosprintfhostport
+    - reassign
+    - revive
+    - rowserrcheck
+    - sqlclosecheck
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - usetesting
+    - wastedassign
+
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+
+    # Imports run one way, as docs/architecture.md draws them. In a lax list, the longer prefix wins.
+    depguard:
+      rules:
+        chromedp:
+          files: ["!**/render/*.go"]
+          deny:
+            - {pkg: github.com/chromedp, desc: only render talks to Chrome}
+        sql:
+          files: ["!**/storage/*.go", "!$test"]
+          deny:
+            - {pkg: database/sql, desc: all SQL is in storage}
+            - {pkg: github.com/mattn/go-sqlite3, desc: all SQL is in storage}
+        viper:
+          files: ["!**/configs/*.go"]
+          deny:
+            - {pkg: github.com/spf13/viper, desc: only configs reads settings}
+        configs:
+          list-mode: lax
+          files: ["**/configs/*.go", "!$test"]
+          allow: [github.com/rendex/rendex/crawl]
+          deny: &others
+            - {pkg: github.com/rendex/rendex, desc: imports run one way; see docs/architecture.md}
+        crawl:
+          list-mode: lax
+          files: ["**/crawl/*.go", "!$test"]
+          allow: [github.com/rendex/rendex/crawl/, github.com/rendex/rendex/storage]
+          deny: *others
+        visit:
+          list-mode: lax
+          files: ["**/crawl/visit/*.go", "!$test"]
+          allow: [github.com/rendex/rendex/crawl/, github.com/rendex/rendex/loginseq, github.com/rendex/rendex/render]
+          deny: *others
+        parts-of-a-visit:
+          list-mode: lax
+          files: ["**/crawl/{extract,fetch,robots,scope,sitemap}/*.go", "!$test"]
+          allow: [github.com/rendex/rendex/crawl/robots, github.com/rendex/rendex/crawl/scope]
+          deny: *others
+        loginseq:
+          list-mode: lax
+          files: ["**/loginseq/*.go", "!$test"]
+          allow: [github.com/rendex/rendex/render]
+          deny: *others
+        render:
+          list-mode: lax
+          files: ["**/render/*.go", "!$test"]
+          deny: *others
+        storage:
+          list-mode: lax
+          files: ["**/storage/*.go", "**/storage/{analyze,search}/*.go", "!$test"]
+          allow: [github.com/rendex/rendex/storage]
+          deny: *others
+
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      # Tests read what they need of a loopback server's answer, and the server ends with them.
+      - {path: _test\.go, linters: [bodyclose]}
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/rendex/rendex]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
