@@ -1,0 +1,144 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/rendex/rendex/crawl/extract"
+	"github.com/rendex/rendex/crawl/visit"
+	"github.com/rendex/rendex/render"
+)
+
+// mostSpansShown keeps the timeline to a screen. The JSON has all of it.
+const mostSpansShown = 30
+
+// pageReport is what rendex render says of a page.
+type pageReport struct {
+	URL       string        `json:"url"`
+	Redirects []string      `json:"redirects,omitempty"`
+	Outcome   visit.Outcome `json:"outcome"`
+	Reason    string        `json:"reason,omitempty"`
+	Status    int           `json:"status,omitempty"`
+	*extract.Document
+	Links []string `json:"links,omitempty"`
+
+	Rendered bool   `json:"rendered"`
+	Ended    string `json:"ended,omitempty"`
+	Words    int    `json:"words"`
+	// ScriptWords counts the words that the page lacks without JavaScript.
+	ScriptWords int              `json:"words_from_javascript"`
+	Timeline    []reportSpan     `json:"timeline,omitempty"`
+	Console     []string         `json:"console,omitempty"`
+	Problems    []render.Problem `json:"problems,omitempty"`
+}
+
+type reportSpan struct {
+	Start    int64  `json:"start_ms"`
+	Duration int64  `json:"duration_ms"`
+	Kind     string `json:"kind"`
+	Detail   string `json:"detail,omitempty"`
+}
+
+func newPageReport(in visit.Inspection) pageReport {
+	result := in.Result
+	report := pageReport{
+		URL: in.URL, Redirects: in.Redirects, Outcome: result.Outcome, Reason: result.Reason, Status: result.Status,
+		Document: result.Document, Links: result.Links, Rendered: result.Rendered,
+	}
+	if result.Document != nil {
+		report.Words = len(strings.Fields(result.Document.Text))
+		if result.Rendered {
+			report.ScriptWords = wordsBeyond(result.Document.Text, in.PlainText)
+		}
+	}
+	if page := in.Page; page != nil {
+		report.Ended, report.Console, report.Problems = page.Ended, page.Console, page.Problems
+		for _, span := range page.Timeline {
+			report.Timeline = append(report.Timeline, reportSpan{span.Start.Milliseconds(), span.Duration.Milliseconds(), span.Kind, span.Detail})
+		}
+	}
+	return report
+}
+
+// wordsBeyond counts the words of text that plain does not account for.
+func wordsBeyond(text, plain string) (beyond int) {
+	left := map[string]int{}
+	for word := range strings.FieldsSeq(plain) {
+		left[word]++
+	}
+	for word := range strings.FieldsSeq(text) {
+		if left[word]--; left[word] < 0 {
+			beyond++
+		}
+	}
+	return beyond
+}
+
+func (r pageReport) print(w io.Writer) {
+	if r.Outcome == visit.Failed && !r.Rendered || r.Outcome == visit.Gone {
+		return
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	defer table.Flush()
+	// Each row's heading is printed once.
+	rows := func(heading string, lines ...string) {
+		for _, line := range lines {
+			if line != "" {
+				fmt.Fprintf(table, "%s\t%s\n", heading, printable(line))
+				heading = ""
+			}
+		}
+	}
+
+	fmt.Fprintln(table)
+	rows("Redirected from", r.Redirects...)
+	rows("URL", r.URL)
+	if r.Document == nil {
+		rows("Not indexed", r.Reason)
+	} else {
+		rows("Title", r.Title)
+		rows("Text", r.describeText())
+		if r.Reason != r.Ended {
+			rows("Incomplete", r.Reason)
+		}
+	}
+	rows("Links", fmt.Sprint(len(r.Links)))
+	rows("Wait", r.Ended)
+	rows("Timeline", r.describeTimeline()...)
+	rows("Console", r.Console...)
+	var problems []string
+	for _, p := range r.Problems {
+		problems = append(problems, fmt.Sprintf("%s: %s (%s)", p.Kind, shorten(p.URL), p.Reason))
+	}
+	rows("Requests", problems...)
+}
+
+func (r pageReport) describeText() string {
+	if !r.Rendered {
+		return count(r.Words, "word") + ", read without Chrome"
+	}
+	return fmt.Sprintf("%s, of which %d (%d%%) came only from JavaScript", count(r.Words, "word"), r.ScriptWords, 100*r.ScriptWords/max(r.Words, 1))
+}
+
+func (r pageReport) describeTimeline() (lines []string) {
+	for i, span := range r.Timeline {
+		if i == mostSpansShown {
+			return append(lines, fmt.Sprintf("and %d more, which --format json lists", len(r.Timeline)-i))
+		}
+		took := time.Duration(span.Duration) * time.Millisecond
+		lines = append(lines, fmt.Sprintf("%6.2fs  %-7s %-11s %s", float64(span.Start)/1000, "+"+roughly(took).String(), span.Kind, shorten(span.Detail)))
+	}
+	return lines
+}
+
+// shorten cuts the middle out of a long URL.
+func shorten(text string) string {
+	const head, tail = 80, 35
+	if runes := []rune(text); len(runes) > head+tail+1 {
+		return string(runes[:head]) + "…" + string(runes[len(runes)-tail:])
+	}
+	return text
+}

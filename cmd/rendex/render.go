@@ -1,0 +1,173 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/net/html"
+
+	"github.com/rendex/rendex/crawl/extract"
+	"github.com/rendex/rendex/crawl/robots"
+	"github.com/rendex/rendex/crawl/scope"
+	"github.com/rendex/rendex/crawl/visit"
+)
+
+// renderCommand is one run of rendex render.
+type renderCommand struct {
+	cmd        *cobra.Command
+	format     string
+	screenshot string
+}
+
+func newRenderCommand() *cobra.Command {
+	r := &renderCommand{}
+	r.cmd = &cobra.Command{
+		Use:   "render URL",
+		Short: "Show what would be indexed of one page, and why",
+		Long: `Show what would be indexed of one page, and why.
+
+The page is read under the settings of the configured source that covers it, and
+is not stored. The content goes to standard output. What the page was waited
+for, and what failed, goes to standard error.`,
+		Example: `  rendex render example.com/pricing
+  rendex render example.com/pricing --screenshot page.png
+  rendex render example.com/pricing --visible --devtools`,
+		Args: cobra.MatchAll(needs("give the URL of the page to render"), cobra.MaximumNArgs(1)),
+		RunE: func(_ *cobra.Command, args []string) error { return r.run(args[0]) },
+	}
+	flags := r.cmd.Flags()
+	flags.StringVar(&r.format, "format", "text", "what to print: text, html, markdown or json")
+	flags.StringVar(&r.screenshot, "screenshot", "", "save a picture of the page to this PNG `file`")
+	flags.String("source", "", "use the settings of the configured source with this `name`")
+	addBrowserFlags(r.cmd)
+	return r.cmd
+}
+
+func (r *renderCommand) run(typed string) error {
+	if r.format = strings.ToLower(r.format); !slices.Contains([]string{"text", "html", "markdown", "json"}, r.format) {
+		return asUsage(fmt.Errorf("--format is %q: use text, html, markdown or json", r.format))
+	}
+	source, err := sourceFor(r.cmd, typed)
+	if err != nil {
+		return err
+	}
+	if r.screenshot != "" {
+		if strings.EqualFold(string(source.Render), string(visit.RenderNever)) {
+			return asUsage(errors.New("a screenshot needs Chrome, and render is never: add --render auto"))
+		}
+		source.Render, source.Browser.LoadMedia = visit.RenderAlways, true
+	}
+	visitor, err := visit.New(source.Options, source.URLs)
+	if err != nil {
+		return err
+	}
+	defer visitor.Close()
+
+	ctx, url := r.cmd.Context(), source.URLs[0]
+	opts := visit.InspectOptions{Screenshot: r.screenshot != ""}
+	var shown bool
+	var showErr error
+	if source.Browser.Visible {
+		enter := presses(r.cmd.InOrStdin())
+		opts.Hold = func(in visit.Inspection) bool {
+			if shown, showErr = true, r.show(in); showErr != nil && !errors.Is(showErr, errReported) {
+				return false
+			}
+			fmt.Fprintln(r.cmd.ErrOrStderr(), "The window stays open. Press Enter to capture the page again, or Ctrl-D to end.")
+			select {
+			case _, more := <-enter:
+				return more
+			case <-ctx.Done():
+				return false
+			}
+		}
+	}
+	in, err := visitor.Inspect(ctx, visit.Job{URL: url, Kind: visit.KindPage}, opts)
+	if shown {
+		return showErr
+	}
+	if err != nil {
+		return err
+	}
+	if in.Result.Status != 0 && isDisallowed(ctx, visitor, in.URL) {
+		fmt.Fprintln(r.cmd.ErrOrStderr(), "A crawl would skip this page: robots.txt disallows it.")
+	}
+	return r.show(in)
+}
+
+// presses returns a channel that yields for each line of input and is closed at its end. A read cannot be cancelled,
+// so the goroutine lasts until then.
+func presses(input io.Reader) <-chan struct{} {
+	pressed := make(chan struct{})
+	go func() {
+		defer close(pressed)
+		for lines := bufio.NewScanner(input); lines.Scan(); {
+			pressed <- struct{}{}
+		}
+	}()
+	return pressed
+}
+
+func isDisallowed(ctx context.Context, visitor *visit.Visitor, url string) bool {
+	result, err := visitor.Visit(ctx, visit.Job{URL: scope.Origin(url) + "/robots.txt", Kind: visit.KindRobots})
+	return err == nil && !robots.Parse(result.Robots, robots.Agent).Allowed(url)
+}
+
+// show prints one capture. It fails if the page would not be indexed because it could not be read.
+func (r *renderCommand) show(in visit.Inspection) error {
+	if in.Page != nil && in.Page.Screenshot != nil {
+		if err := os.WriteFile(r.screenshot, in.Page.Screenshot, 0o600); err != nil {
+			return fmt.Errorf("cannot save the screenshot: %w", err)
+		}
+	}
+	report := newPageReport(in)
+	out := r.cmd.OutOrStdout()
+	if r.format == "json" {
+		if err := writeJSON(out, report); err != nil {
+			return err
+		}
+	} else {
+		content, err := r.content(in)
+		if err != nil {
+			return err
+		}
+		for line := range strings.Lines(content) {
+			fmt.Fprintln(out, printableLine(line))
+		}
+		report.print(r.cmd.ErrOrStderr())
+	}
+	if outcome := in.Result.Outcome; outcome == visit.Failed || outcome == visit.Gone {
+		printError(r.cmd.ErrOrStderr(), fmt.Errorf("%s: %s", in.URL, in.Result.Reason))
+		return errReported
+	}
+	return nil
+}
+
+func (r *renderCommand) content(in visit.Inspection) (string, error) {
+	switch {
+	case r.format == "html" && in.Tree != nil:
+		var markup strings.Builder
+		err := html.Render(&markup, in.Tree)
+		return markup.String(), err
+	case r.format == "markdown" && in.Tree != nil:
+		return extract.Markdown(in.Tree, in.URL)
+	}
+	return cmp.Or(in.Result.Document, &extract.Document{}).Text, nil
+}
+
+// printableLine is printable for a line of a page's text, whose tabs are kept.
+func printableLine(line string) string {
+	cells := strings.Split(strings.TrimRight(line, "\r\n"), "\t")
+	for i, cell := range cells {
+		cells[i] = printable(cell)
+	}
+	return strings.Join(cells, "\t")
+}
