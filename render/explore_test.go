@@ -41,6 +41,8 @@ func lazyCases() []pageCase {
 		{"list that keeps rows", numbered("r", 200), virtualList(`(first) => { const want = range(first); window.rows ??= new Map();
 			for (const [n, r] of rows) if (!want.includes(n)) { r.remove(); rows.delete(n) }
 			for (const n of want) if (!rows.has(n)) list.append(rows.set(n, row(n)).get(n)) }`)},
+		{"list that takes rows apart", numbered("r", 200), virtualList(`(first) => { const old = [...list.children];
+			list.replaceChildren(...range(first).map(row)); old.forEach((r) => r.textContent = "") }`)},
 		{"list that recycles", numbered("r", 200), virtualList(`(first) => range(Math.min(first, 189)).forEach((n, i) => { const r = list.children[i] ?? list.appendChild(row(n));
 			r.firstChild.data = "r" + n; r.style.top = n * 30 + "px" })`)},
 	}

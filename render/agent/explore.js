@@ -47,7 +47,7 @@ function installExplorer(config, clock, dom, display, observers, flattener) {
   /** @type {Element | undefined} */
   let lastTarget;
   let lastKey = "";
-  /** @type {Set<{parent: Node, content: Node | string}>} what the last click took away */
+  /** @type {Set<{parent: Node, tokens: string[]}>} what the last click took away */
   const takenByClick = new OwnSet();
   let addedByClick = new OwnWeakSet();
 
@@ -62,29 +62,38 @@ function installExplorer(config, clock, dom, display, observers, flattener) {
 
   /** @param {MutationRecord[]} records */
   function noteLosses(records) {
-    /**
-     * @param {Node | null} parent
-     * @param {Node | string} content
-     */
-    const lose = (parent, content) => {
-      if (!parent || (typeof content === "string" ? content : dom.textContent(content)) === "") return;
-      if (lastAction === "click") takenByClick.add({ parent: dom.unwrap(parent), content });
-      if (lastAction !== "scroll") return;
-      const scroller = scrollers.get(lastTarget);
-      scroller.lostText = true;
-      flattener.keep(dom.unwrap(parent), content, `scroll${scroller.id}`);
-    };
+    if (lastAction !== "scroll" && lastAction !== "click") return;
+    const losses = new OwnSet();
+    /** @type {Map<Node, Set<Node>>} for a page that takes a row apart as it removes it, the parts */
+    const parts = new OwnMap();
     for (let r = 0; r < records.length; r++) {
       const { type, target, oldValue, addedNodes, removedNodes } = records[r];
-      if (type === "characterData" && dom.nodeType(target) === 3 && !addedByClick.has(target)) lose(dom.parentNode(target), oldValue);
+      if (type === "characterData" && dom.nodeType(target) === 3 && dom.isConnected(target) && !addedByClick.has(target)) {
+        losses.add({ parent: dom.parentNode(target), content: new Text(oldValue) });
+      }
       for (let i = 0; i < removedNodes.length; i++) {
         const node = removedNodes[i];
-        if (dom.nodeType(node) !== 8 && !dom.isConnected(node) && !addedByClick.has(node)) lose(target, node);
+        if (dom.isConnected(node) || addedByClick.has(node)) continue;
+        if (dom.isConnected(target)) losses.add({ parent: target, content: node });
+        else parts.set(target, (parts.get(target) ?? new OwnSet()).add(node));
       }
       // What a click both adds and removes, as a spinner, was never there to read.
       if (lastAction !== "click") continue;
       if (type === "characterData") addedByClick.add(target);
       for (let i = 0; i < addedNodes.length; i++) addedByClick.add(addedNodes[i]);
+    }
+
+    for (const loss of losses) {
+      const parent = dom.unwrap(loss.parent);
+      const tokens = flattener.flatten(loss.content, parts);
+      if (!flattener.hasText(tokens)) continue;
+      if (lastAction === "click") {
+        takenByClick.add({ parent, tokens });
+      } else {
+        const scroller = scrollers.get(lastTarget);
+        scroller.lostText = true;
+        flattener.keep(parent, tokens, `scroll${scroller.id}`);
+      }
     }
   }
 
@@ -216,7 +225,7 @@ function installExplorer(config, clock, dom, display, observers, flattener) {
   function afterClick(grew) {
     const left = leftThePage();
     if (location.href !== address) routes.add(location.href);
-    if (!left) for (const { parent, content } of takenByClick) flattener.keep(parent, content, "click");
+    if (!left) for (const { parent, tokens } of takenByClick) flattener.keep(parent, tokens, "click");
     takenByClick.clear();
     addedByClick = new OwnWeakSet();
     if (left) {

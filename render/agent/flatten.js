@@ -38,9 +38,10 @@ function createFlattener(dom) {
 
   /**
    * @param {Node} top
+   * @param {Map<Node, Set<Node>>} [parts] nodes to read as children of the elements that they were taken from
    * @returns {string[]}
    */
-  function flatten(top) {
+  function flatten(top, parts) {
     const out = [];
     setPrototypeOf(out, null);
     let n = 0;
@@ -74,6 +75,12 @@ function createFlattener(dom) {
       if (level.list) node = level.at < level.list.length ? level.list[level.at++] : null;
       else if ((node = level.next)) level.next = nextSibling(node);
 
+      if (!node && parts?.has(level.element)) {
+        level.list = [...parts.get(level.element)];
+        level.at = 0;
+        parts.delete(level.element);
+        continue;
+      }
       if (!node) {
         if (level.element) {
           lost.get(level.element)?.forEach((tokens) => {
@@ -126,6 +133,15 @@ function createFlattener(dom) {
   return {
     flatten,
 
+    /** @param {string[]} tokens */
+    hasText(tokens) {
+      for (let i = 0; i < tokens.length; i++) {
+        if (tokens[i][0] === "=") i++;
+        else if (matches(/^#\s*\S/, tokens[i])) return true;
+      }
+      return false;
+    },
+
     /**
      * @param {Element} owner
      * @param {string} id the DevTools id of the frame that it holds
@@ -135,11 +151,10 @@ function createFlattener(dom) {
     /**
      * Keeps content that was taken from parent, for later captures.
      * @param {Node} parent
-     * @param {Node | string} content
+     * @param {string[]} inner
      * @param {string} group
      */
-    keep(parent, content, group) {
-      const inner = typeof content === "string" ? [`#${content}`] : flatten(content);
+    keep(parent, inner, group) {
       const tokens = [`~${group} ${++sequence}`];
       for (let i = 0; i < inner.length; i++) tokens[i + 1] = inner[i];
       tokens[tokens.length] = ">";
