@@ -97,6 +97,8 @@ linters:
     rules:
       # Tests read what they need of a loopback server's answer, and the server ends with them.
       - {path: _test\.go, linters: [bodyclose]}
+      # Tables of untidy input have untidy keys.
+      - {path: _test\.go, linters: [gocritic], text: mapKey}
 
 formatters:
   enable: [gofmt, goimports]

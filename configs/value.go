@@ -46,7 +46,7 @@ func (v value) errorf(format string, args ...any) error {
 
 // decode replaces field with the value.
 func (v value) decode(field reflect.Value) error {
-	if v.isEmpty() {
+	if v.isEmpty() && field.Kind() != reflect.Map { // a map whose entries are commented out is just empty
 		return v.errorf("has no value: give it one, in quotes if it begins with #, or remove the line")
 	}
 	if readsText(field.Type()) {
@@ -87,7 +87,7 @@ func (v value) decodeList(field reflect.Value) error {
 }
 
 func (v value) decodeMap(field reflect.Value) error {
-	if v.node.Kind != yaml.MappingNode {
+	if v.node.Kind != yaml.MappingNode && !v.isEmpty() {
 		return v.errorf("must be a map: write it as {name: value}, with a space after the colon")
 	}
 	field.Set(reflect.MakeMap(field.Type()))

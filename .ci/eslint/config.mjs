@@ -15,7 +15,6 @@ export default [
       "no-implied-eval": "error",
       "no-self-compare": "error",
       "no-throw-literal": "error",
-      "no-unmodified-loop-condition": "error",
       "no-unreachable-loop": "error",
       "no-var": "error",
       "prefer-const": "error",

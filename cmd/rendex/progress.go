@@ -58,6 +58,7 @@ func (*lineDisplay) close() {}
 
 // barDisplay redraws a bar in place, with what limits the crawl on a line below it.
 type barDisplay struct {
+	w           io.Writer
 	bars        *mpb.Progress
 	bar         *mpb.Bar
 	meter       meter
@@ -65,12 +66,13 @@ type barDisplay struct {
 }
 
 func newBarDisplay(w io.Writer) *barDisplay {
-	d := &barDisplay{bars: mpb.New(mpb.WithOutput(w))}
+	d := &barDisplay{w: w, bars: mpb.New(mpb.WithOutput(w))}
 	d.line.Store("starting")
 	d.limit.Store("")
 	d.bar = d.bars.AddBar(0,
 		mpb.BarWidth(barWidth),
-		mpb.BarRemoveOnComplete(),
+		// The echo of a key, such as ^C, moves the cursor, and a full line drawn from there would wrap.
+		mpb.PrependDecorators(decor.Name("\r")),
 		mpb.AppendDecorators(decor.Any(func(decor.Statistics) string { return fmt.Sprint(d.line.Load()) })),
 		mpb.BarExtender(mpb.BarFillerFunc(func(w io.Writer, _ decor.Statistics) (err error) {
 			if limit := d.limit.Load(); limit != "" {
@@ -92,6 +94,7 @@ func (d *barDisplay) update(p crawl.Progress) {
 func (d *barDisplay) close() {
 	d.bar.Abort(true)
 	d.bars.Wait()
+	fmt.Fprint(d.w, "\r\x1b[J")
 }
 
 // meter works out the recent rate of a crawl, which leaves out the pages of an earlier run that it resumes.

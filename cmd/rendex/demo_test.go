@@ -1,0 +1,26 @@
+package main
+
+import "testing"
+
+func TestTheDemoLeavesNothingBehind(t *testing.T) {
+	u := newUser(t)
+	o := u.succeed("demo")
+	expectText(t, o.stderr, "Indexed 5 pages", "5 rendered in Chrome", "Searching for", "Next: rendex crawl")
+	expectText(t, o.stdout, "Keeping a starter")
+	expectEmpty(t, u.folder)
+	expectEmpty(t, u.temp)
+}
+
+func TestTheDemoKeepsANamedIndex(t *testing.T) {
+	u := newUser(t)
+	expectText(t, u.succeed("demo", "--db", "demo.db").stderr, "rendex search WORDS --db demo.db")
+	expectText(t, u.succeed("search", "autolyse", "--db", "demo.db").stdout, "/#/glossary")
+}
+
+func TestTheDemoOfAnotherSite(t *testing.T) {
+	u, site := newUser(t), serve(t, recipes())
+	expectText(t, u.succeed("demo", site.URL).stdout, site.URL)
+	if pages := u.export(); len(pages) != len(recipes()) {
+		t.Errorf("the usual index holds %v", pages)
+	}
+}

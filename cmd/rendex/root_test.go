@@ -1,0 +1,86 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"regexp"
+	"testing"
+
+	"github.com/spf13/pflag"
+)
+
+func TestUsageErrorsCreateNothing(t *testing.T) {
+	const url = "localhost:1"
+	for want, args := range map[string][]string{
+		"type http://localhost:1":    {"crawl", "htp://" + url},
+		"give a URL":                 {"crawl"},
+		"with its unit":              {"crawl", url, "--wait", "5"},
+		"use auto, always or never":  {"crawl", url, "--render", "yes"},
+		"add --visible":              {"crawl", url, "--devtools"},
+		"`rendex crawl --help`":      {"crawl", url, "--fast"},
+		"no source is named":         {"crawl", "--source", "docs"},
+		"there is no file site.yaml": {"crawl", url, "--config", "site.yaml"},
+		"did you mean crawl":         {"crwal"},
+		"add some words":             {"search"},
+		"--limit is 0":               {"search", "tea", "--limit", "0"},
+		"`rendex export --help`":     {"export", "extra"},
+		"type one such as":           {"demo", "./folder"},
+	} {
+		u := newUser(t)
+		expectRefusal(t, u.run(args...), exitUsage, want)
+		expectEmpty(t, u.folder)
+	}
+}
+
+func TestMistakesInTheFileCreateNothing(t *testing.T) {
+	for text, want := range map[string]string{
+		"\ndealy: 1s":     `rendex.yaml:2: unknown key "dealy": did you mean delay?`,
+		"wait: 5":         "rendex.yaml:1: wait is",
+		"ca_file: no.pem": "no.pem",
+	} {
+		u := newUser(t)
+		u.write("rendex.yaml", text)
+		expectRefusal(t, u.run("crawl", "localhost:1"), exitUsage, want)
+		expectRefusal(t, u.run("export", "--config", os.DevNull), exitFailed, "no index yet")
+	}
+}
+
+func TestFailuresGetOneLine(t *testing.T) {
+	u, site, dead := newUser(t), serve(t, app("")), serve(t, recipes())
+	dead.Close()
+	u.env = append(u.env, "RENDEX_RETRIES=0")
+	u.write("notes.txt", "These are somebody's notes, and not an index of any kind.")
+
+	expectRefusal(t, u.run("search", "tea"), exitFailed, "no index yet", "rendex crawl")
+	expectRefusal(t, u.run("crawl", dead.URL), exitFailed, "connection refused", "server is running")
+	expectRefusal(t, u.run("crawl", site.URL, "--chrome", "/no/such/chrome"), exitFailed, "no Chrome at", "correct")
+	expectRefusal(t, u.run("crawl", site.URL, "--db", "absent/x.db"), exitFailed, "does not exist", "--db")
+	expectRefusal(t, u.run("crawl", site.URL, "--db", "notes.txt/x.db"), exitFailed, "writable", "--db")
+	expectRefusal(t, u.run("crawl", site.URL, "--db", "notes.txt"), exitFailed, "not a Rendex index")
+	expectRefusal(t, u.run("export", "--source", "absent"), exitUsage, "no such source")
+}
+
+func TestVersion(t *testing.T) {
+	u := newUser(t)
+	command, flag := u.succeed("version").stdout, u.succeed("--version").stdout
+	if command != flag || !regexp.MustCompile(`^rendex \S+ go.*\n$`).MatchString(command) {
+		t.Errorf("got %q and %q", command, flag)
+	}
+}
+
+func TestTheDocsCoverEveryCommandAndFlag(t *testing.T) {
+	page, err := os.ReadFile("../../docs/commands.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	needed := map[string]bool{}
+	for _, cmd := range newRootCommand().Commands() {
+		needed["rendex "+cmd.Name()] = true
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) { needed["`--"+flag.Name] = true })
+	}
+	for text := range needed {
+		if !bytes.Contains(page, []byte(text)) {
+			t.Errorf("docs/commands.md lacks %s", text)
+		}
+	}
+}

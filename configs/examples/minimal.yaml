@@ -1,0 +1,3 @@
+# One site on the default settings. Save this as rendex.yaml, and run: rendex crawl
+sources:
+  - urls: https://example.com
