@@ -56,6 +56,7 @@ func WithDialer(dialer Dialer) Dependency { return func(d *dependencies) { d.dia
 type Client struct {
 	opts      Options
 	jar       Jar
+	trusted   map[string]bool
 	transport *transport
 }
 
@@ -77,9 +78,13 @@ func New(opts Options, startURLs []string, with ...Dependency) (*Client, error) 
 	if err != nil {
 		return nil, err
 	}
+	trusted, err := trustedOrigins(startURLs, opts.CredentialOrigins)
+	if err != nil {
+		return nil, err
+	}
 
 	dialer := guardedDialer{guard: guard, dialer: deps.dialer, timeout: opts.ConnectTimeout}
-	return &Client{opts: opts, jar: deps.jar, transport: &transport{
+	return &Client{opts: opts, jar: deps.jar, trusted: trusted, transport: &transport{
 		userAgent: opts.UserAgent,
 		limiter:   newHostLimiter(opts.RequestsPerHost),
 		// There is no Proxy, as one taken from the environment would dial behind the guard's back.

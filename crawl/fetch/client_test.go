@@ -74,7 +74,7 @@ func TestBadOptionsAreNamed(t *testing.T) {
 	}{
 		{"user_agent", func(o *Options) { o.UserAgent = "a\r\nb" }},
 		{"connect_timeout", func(o *Options) { o.ConnectTimeout = 0 }},
-		{"timeout", func(o *Options) { o.Timeout = 30 }},
+		{"request_timeout", func(o *Options) { o.Timeout = 30 }},
 		{"max_body_size", func(o *Options) { o.MaxBodySize = -1 }},
 		{"requests_per_host", func(o *Options) { o.RequestsPerHost = 0 }},
 		{"allow_private", func(o *Options) { o.AllowPrivate = []string{"http://a.test"} }},

@@ -10,6 +10,10 @@ import (
 	"syscall"
 )
 
+// ErrCredentialsRefused is wrapped by the error of a Get whose origin does not take the source's credentials. They are
+// not sent there again, so that the account is not locked, and the run should end.
+var ErrCredentialsRefused = errors.New("credentials refused")
+
 // Error is a request that got no usable answer.
 type Error struct {
 	// Reason is one line that names the cause and what to do. It names the host but not the URL, which can hold secrets.

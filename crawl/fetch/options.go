@@ -34,6 +34,29 @@ type Options struct {
 	CAFile string `mapstructure:"ca_file" json:"ca_file,omitempty"`
 	// Resolve maps host names to IP addresses, as a hosts file does.
 	Resolve map[string]string `mapstructure:"resolve" json:"resolve,omitempty"`
+	// Proxy is the http, https, socks5 or socks5h URL of a proxy for every request. It may hold a password.
+	Proxy string `mapstructure:"proxy" json:"-" secret:"true"`
+
+	// Username and Password answer HTTP challenges, unless HTTPUsername or HTTPPassword is set.
+	Username string `mapstructure:"username" json:"username,omitempty"`
+	Password string `mapstructure:"password" json:"-" secret:"true"`
+	// HTTPUsername and HTTPPassword are for a gate in front of a login form that takes other credentials.
+	HTTPUsername string `mapstructure:"http_username" json:"http_username,omitempty"`
+	HTTPPassword string `mapstructure:"http_password" json:"-" secret:"true"`
+	// BasicAtOnce sends Basic credentials without waiting for a challenge.
+	BasicAtOnce bool `mapstructure:"basic_at_once" json:"basic_at_once,omitempty"`
+	// BearerToken is sent at once. With it, or an Authorization entry in Headers, no challenge is answered.
+	BearerToken string `mapstructure:"bearer_token" json:"-" secret:"true"`
+	// Headers are set on requests to the origins that may have credentials. A Cookie entry is left to the jar's owner.
+	Headers map[string]string `mapstructure:"headers" json:"-" secret:"true"`
+	// CredentialOrigins may be sent credentials and Headers, beside the origins of the start URLs.
+	CredentialOrigins []string `mapstructure:"credential_origins" json:"credential_origins,omitempty"`
+	// KerberosConfigFile is a krb5.conf. If it is empty, that is the one in KRB5_CONFIG, or else /etc/krb5.conf.
+	KerberosConfigFile string `mapstructure:"kerberos_config_file" json:"kerberos_config_file,omitempty"`
+	// KerberosKeytabFile holds the user's keys, in place of a password.
+	KerberosKeytabFile string `mapstructure:"kerberos_keytab_file" json:"kerberos_keytab_file,omitempty"`
+	// KerberosService is the principal to ask a ticket for. If it is empty, that is HTTP/ and the URL's host.
+	KerberosService string `mapstructure:"kerberos_service" json:"kerberos_service,omitempty"`
 }
 
 // DefaultOptions returns the settings that apply when the user gives none.
@@ -48,7 +71,7 @@ func DefaultOptions() Options {
 	}
 }
 
-// Validate reports the first unusable setting. CAFile is read only by New.
+// Validate reports the first unusable setting. Files are read only by New.
 func (o Options) Validate() error {
 	switch {
 	case strings.TrimSpace(o.UserAgent) == "" || !httpguts.ValidHeaderFieldValue(o.UserAgent):
@@ -65,7 +88,16 @@ func (o Options) Validate() error {
 	if _, err := parseAllowList(o.AllowPrivate); err != nil {
 		return err
 	}
-	_, err := parseHosts(o.Resolve)
+	if _, err := parseHosts(o.Resolve); err != nil {
+		return err
+	}
+	if _, err := parseProxy(o.Proxy); err != nil {
+		return err
+	}
+	if _, err := trustedOrigins(nil, o.CredentialOrigins); err != nil {
+		return err
+	}
+	_, err := o.credentials()
 	return err
 }
 
