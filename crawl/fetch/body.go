@@ -1,7 +1,9 @@
 package fetch
 
 import (
+	"bufio"
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"io"
 	"net/http"
@@ -9,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
@@ -62,7 +65,7 @@ func decompress(r io.Reader, encoding string) (io.ReadCloser, error) {
 	case "gzip", "x-gzip":
 		return gzip.NewReader(r)
 	case "deflate":
-		return zlib.NewReader(r)
+		return inflate(r)
 	case "br":
 		return io.NopCloser(brotli.NewReader(r)), nil
 	case "zstd":
@@ -73,4 +76,13 @@ func decompress(r io.Reader, encoding string) (io.ReadCloser, error) {
 		return decoder.IOReadCloser(), nil
 	}
 	return io.NopCloser(r), nil
+}
+
+// inflate also reads a stream without the zlib header that the standard asks for, as browsers do.
+func inflate(r io.Reader) (io.ReadCloser, error) {
+	buffered := bufio.NewReader(r)
+	if head, err := buffered.Peek(2); err == nil && (head[0]&0x0f != 8 || binary.BigEndian.Uint16(head)%31 != 0) {
+		return flate.NewReader(buffered), nil
+	}
+	return zlib.NewReader(buffered)
 }

@@ -1,19 +1,13 @@
-// Package fetch is the crawler's only way to the network. It holds the limits and the address guard once, for
-// documents and for everything that Chrome requests.
+// Package fetch is the crawler's only way to the network. It holds the limits, the address guard and HTTP
+// authentication once, for documents and for everything that Chrome requests.
 package fetch
 
 import (
-	"bytes"
 	"context"
-	"crypto/tls"
-	"crypto/x509"
-	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
-	"os"
-	"time"
 )
 
 // Resolver looks up host names. *net.Resolver is one.
@@ -56,7 +50,6 @@ func WithDialer(dialer Dialer) Dependency { return func(d *dependencies) { d.dia
 type Client struct {
 	opts      Options
 	jar       Jar
-	trusted   map[string]bool
 	transport *transport
 }
 
@@ -70,62 +63,26 @@ func New(opts Options, startURLs []string, with ...Dependency) (*Client, error) 
 	for _, set := range with {
 		set(&deps)
 	}
-	roots, err := trustedRoots(opts.CAFile)
+	network, err := newNetwork(opts, startURLs, deps)
 	if err != nil {
 		return nil, err
 	}
-	guard, err := newGuard(opts, startURLs, deps.resolver)
+	auth, err := newAuthenticator(opts, startURLs, network)
 	if err != nil {
 		return nil, err
 	}
-	trusted, err := trustedOrigins(startURLs, opts.CredentialOrigins)
-	if err != nil {
-		return nil, err
-	}
-
-	dialer := guardedDialer{guard: guard, dialer: deps.dialer, timeout: opts.ConnectTimeout}
-	return &Client{opts: opts, jar: deps.jar, trusted: trusted, transport: &transport{
+	return &Client{opts: opts, jar: deps.jar, transport: &transport{
 		userAgent: opts.UserAgent,
+		secrets:   opts.Secrets(),
 		limiter:   newHostLimiter(opts.RequestsPerHost),
-		// There is no Proxy, as one taken from the environment would dial behind the guard's back.
-		next: &http.Transport{
-			DialContext:         dialer.dial,
-			TLSClientConfig:     &tls.Config{RootCAs: roots},
-			TLSHandshakeTimeout: opts.ConnectTimeout,
-			ForceAttemptHTTP2:   true,
-			// Without pings, a dead HTTP/2 connection would be given every later request to its host.
-			HTTP2:                  &http.HTTP2Config{SendPingTimeout: 15 * time.Second},
-			DisableCompression:     true,
-			MaxIdleConns:           8 * opts.RequestsPerHost,
-			MaxIdleConnsPerHost:    opts.RequestsPerHost,
-			IdleConnTimeout:        90 * time.Second,
-			MaxResponseHeaderBytes: 1 << 20,
-		},
+		auth:      auth,
 	}}, nil
 }
 
 // Transport returns the way to the network that Get uses too. It streams bodies with no deadline, passes protocol
-// upgrades, follows no redirects, and leaves cookies and Content-Encoding alone. Its errors are of type *Error.
+// upgrades, follows no redirects, and leaves cookies and Content-Encoding alone. It authenticates as Get does, but
+// returns the 401 where Get returns ErrCredentialsRefused. Its errors are of type *Error.
 func (c *Client) Transport() http.RoundTripper { return c.transport }
 
 // Close closes the connections that are not in use.
-func (c *Client) Close() { c.transport.next.CloseIdleConnections() }
-
-// trustedRoots returns nil, which stands for the system's roots, if there is no caFile.
-func trustedRoots(caFile string) (*x509.CertPool, error) {
-	if caFile == "" {
-		return nil, nil
-	}
-	file, err := os.ReadFile(caFile)
-	if err != nil {
-		return nil, fmt.Errorf("ca_file: %w", err)
-	}
-	roots, err := x509.SystemCertPool()
-	if err != nil {
-		return nil, fmt.Errorf("ca_file: load the system's certificates: %w", err)
-	}
-	if !roots.AppendCertsFromPEM(bytes.TrimPrefix(file, []byte("\ufeff"))) {
-		return nil, fmt.Errorf("ca_file: %s holds no PEM certificate: export it as PEM (Base64)", caFile)
-	}
-	return roots, nil
-}
+func (c *Client) Close() { c.transport.auth.close() }

@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"encoding/pem"
 	"errors"
+	"flag"
 	"io"
 	"log"
 	"net/http"
@@ -17,7 +18,11 @@ import (
 	"go.uber.org/goleak"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1")
+	_ = os.Setenv("KRB5_CONFIG", os.DevNull) // The machine's own may name a real KDC.
+	goleak.VerifyTestMain(m)
+}
 
 func serve(t *testing.T, handler http.HandlerFunc) *httptest.Server {
 	server := httptest.NewServer(handler)
@@ -81,12 +86,28 @@ func TestBadOptionsAreNamed(t *testing.T) {
 		{"allow_private", func(o *Options) { o.AllowPrivate = []string{"10.0.0.0/33"} }},
 		{"resolve", func(o *Options) { o.Resolve = map[string]string{"a.test": "b.test"} }},
 		{"resolve", func(o *Options) { o.Resolve = map[string]string{"a.test:80": "10.0.0.1"} }},
+		{"proxy", func(o *Options) { o.Proxy = "ftp://u:" + password + "@a.test" }},
+		{"proxy", func(o *Options) { o.Proxy = "http://u:" + password + "%@a.test" }},
+		{"proxy", func(o *Options) { o.Proxy = "http://u:1/" + password + "@a.test" }},
+		{"headers", func(o *Options) { o.Headers = map[string]string{"X-Key: " + password: ""} }},
+		{"headers", func(o *Options) { o.Headers = map[string]string{"X-Key": password + "\r\nX: y"} }},
+		{"headers", func(o *Options) { o.Headers = map[string]string{"X-Key": password, "x-key": password} }},
+		{"headers", func(o *Options) { o.Headers = map[string]string{"host": password} }},
+		{"headers", func(o *Options) { o.Headers = map[string]string{"TE": password} }},
+		{"bearer_token", func(o *Options) { o.BearerToken = password + "\nx" }},
+		{"bearer_token", func(o *Options) { o.BearerToken, o.Headers = password, map[string]string{"authorization": "x"} }},
+		{"basic_at_once", func(o *Options) { o.BasicAtOnce = true }},
+		{"username", func(o *Options) { o.Username = "a\nb" }},
+		{"credential_origins", func(o *Options) { o.CredentialOrigins = []string{"https://*.a.test"} }},
+		{"credential_origins", func(o *Options) { o.CredentialOrigins = []string{"https://a.test/only/"} }},
+		{"kerberos_config_file", func(o *Options) { o.Username, o.KerberosConfigFile = "a", t.TempDir() }},
+		{"kerberos_keytab_file", func(o *Options) { o.Username, o.KerberosKeytabFile = "a", writeFile(t, password) }},
 		{"ca_file", func(o *Options) { o.CAFile = filepath.Join(t.TempDir(), "missing") }},
 		{"ca_file", func(o *Options) { o.CAFile = writeFile(t, "no certificate") }},
 	} {
 		opts := DefaultOptions()
 		c.spoil(&opts)
-		if _, err := New(opts, nil); err == nil || !strings.HasPrefix(err.Error(), c.want) {
+		if _, err := New(opts, nil); err == nil || !strings.HasPrefix(err.Error(), c.want) || strings.Contains(err.Error(), password) {
 			t.Errorf("got %v; want an error about %s", err, c.want)
 		}
 	}

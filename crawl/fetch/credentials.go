@@ -194,5 +194,5 @@ func trustedOrigins(startURLs, listed []string) (map[string]bool, error) {
 // Trusts tells whether a request for url may be sent the source's credentials and headers.
 func (c *Client) Trusts(url string) bool {
 	url, err := scope.Normalize(url)
-	return err == nil && c.trusted[scope.Origin(url)]
+	return err == nil && c.transport.auth.sites[scope.Origin(url)] != nil
 }

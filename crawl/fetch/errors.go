@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"strings"
 	"syscall"
 )
 
@@ -27,12 +28,13 @@ func (e *Error) Error() string { return e.Reason }
 func (e *Error) Unwrap() error { return e.Err }
 
 // explain puts a failure to talk to host into the user's terms.
-func explain(host string, err error) *Error {
+func explain(host string, err error, secrets []string) *Error {
 	permanent := func(format string) *Error { return &Error{Reason: fmt.Sprintf(format, host), Err: err} }
 	transient := func(format string) *Error {
 		return &Error{Reason: fmt.Sprintf(format, host), Transient: true, Err: err}
 	}
 	var (
+		explained   *Error
 		blocked     *BlockedError
 		dns         *net.DNSError
 		wrongName   x509.HostnameError
@@ -42,8 +44,12 @@ func explain(host string, err error) *Error {
 		networkFail net.Error
 	)
 	switch {
+	case errors.As(err, &explained):
+		return explained
 	case errors.As(err, &blocked):
 		return &Error{Reason: blocked.Error(), Err: err}
+	case strings.Contains(err.Error(), "socks connect") && strings.Contains(err.Error(), "authentication"):
+		return &Error{Reason: proxyWantsPassword, Err: err} // net/http has no type for this.
 	case errors.As(err, &dns) && dns.IsNotFound:
 		return permanent("no such host %s: check the spelling, and that this machine can resolve the name")
 	case dns != nil:
@@ -65,6 +71,10 @@ func explain(host string, err error) *Error {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET):
 		return transient("%s closed the connection before the end of its answer: check the server's log")
 	}
-	// The text is quoted because parts of it can come from the server.
-	return &Error{Reason: fmt.Sprintf("request to %s failed: %.200q", host, err), Transient: true, Err: err}
+	// Parts of the text can come from the server, which may repeat what it was sent.
+	text := redact(err.Error(), secrets)
+	if text != err.Error() {
+		err = errors.New(text)
+	}
+	return &Error{Reason: fmt.Sprintf("request to %s failed: %.200q", host, text), Transient: true, Err: err}
 }

@@ -34,7 +34,8 @@ func (r *Response) MediaType() string {
 }
 
 // Get requests a normalised URL as a browser would, but follows no redirect. Unless wantBody is nil, it is shown the
-// status and header, and the body is downloaded only if it returns true. Errors are of type *Error.
+// status and header, and the body is downloaded only if it returns true. Errors are of type *Error; one that
+// wraps ErrCredentialsRefused concerns the whole origin.
 func (c *Client) Get(ctx context.Context, url string, wantBody func(*Response) bool) (*Response, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.opts.Timeout)
 	defer cancel()
@@ -70,7 +71,7 @@ func (c *Client) Get(ctx context.Context, url string, wantBody func(*Response) b
 		reason := fmt.Sprintf("the response is larger than %d bytes: raise max_body_size to read it", c.opts.MaxBodySize)
 		return nil, &Error{Reason: reason, Err: err}
 	} else if err != nil {
-		return nil, explain(req.URL.Host, err)
+		return nil, explain(req.URL.Host, err, c.transport.secrets)
 	}
 	if resp.MediaType() == "" {
 		// The sniffer's charset is a guess, which must not override a declaration in the body.
@@ -83,12 +84,12 @@ func (c *Client) Get(ctx context.Context, url string, wantBody func(*Response) b
 // send does the work of an http.Client with a jar. That would also fail on any Location that net/url cannot parse.
 func (c *Client) send(req *http.Request) (*http.Response, error) {
 	if c.jar == nil {
-		return c.transport.RoundTrip(req)
+		return c.transport.send(req, byCrawler)
 	}
 	if cookies := c.jar.CookieHeader(req.URL); cookies != "" {
 		req.Header.Set("Cookie", cookies)
 	}
-	resp, err := c.transport.RoundTrip(req)
+	resp, err := c.transport.send(req, byCrawler)
 	if err == nil {
 		c.jar.Receive(req.URL, resp.Header)
 	}

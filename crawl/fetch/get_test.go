@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
@@ -27,6 +28,7 @@ func TestSizeLimitAppliesToTheDecodedBody(t *testing.T) {
 	for encoding, compress := range map[string]func(io.Writer) io.WriteCloser{
 		"GZIP":           func(w io.Writer) io.WriteCloser { return gzip.NewWriter(w) },
 		"utf-8, deflate": func(w io.Writer) io.WriteCloser { return zlib.NewWriter(w) },
+		"deflate":        func(w io.Writer) io.WriteCloser { z, _ := flate.NewWriter(w, flate.DefaultCompression); return z },
 		"br":             func(w io.Writer) io.WriteCloser { return brotli.NewWriter(w) },
 		"zstd":           func(w io.Writer) io.WriteCloser { z, _ := zstd.NewWriter(w); return z },
 	} {

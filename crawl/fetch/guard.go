@@ -66,16 +66,40 @@ func (g *guard) addresses(ctx context.Context, host string) ([]netip.Addr, error
 	if err != nil {
 		return nil, err
 	}
-	permitted := g.filter(host, addrs)
-	if len(permitted) < len(addrs) {
-		// A resumed crawl can need a private host before it has needed its start host.
-		g.resolveStartHosts(ctx)
-		permitted = g.filter(host, addrs)
-	}
+	permitted := g.permitted(ctx, host, addrs)
 	if len(permitted) == 0 {
 		return nil, &BlockedError{Host: host, Addr: addrs[0].Unmap()}
 	}
 	return permitted, nil
+}
+
+// vet checks a host whose address a proxy will choose, so all its addresses must pass. A name that does not resolve
+// here is left to the proxy.
+func (g *guard) vet(ctx context.Context, host string) error {
+	addrs, err := g.resolve(ctx, host)
+	if err != nil {
+		// This counts as the first answer: the site is about to be read, and must not open a zone with a later one.
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		delete(g.undecided, foldHost(host))
+		return nil
+	}
+	permitted := g.permitted(ctx, host, addrs)
+	for _, addr := range addrs {
+		if !slices.Contains(permitted, addr) {
+			return &BlockedError{Host: host, Addr: addr.Unmap()}
+		}
+	}
+	return nil
+}
+
+func (g *guard) permitted(ctx context.Context, host string, addrs []netip.Addr) []netip.Addr {
+	if permitted := g.filter(host, addrs); len(permitted) == len(addrs) {
+		return permitted
+	}
+	// A resumed crawl can need a private host before it has needed its start host.
+	g.resolveStartHosts(ctx)
+	return g.filter(host, addrs)
 }
 
 func (g *guard) filter(host string, addrs []netip.Addr) []netip.Addr {

@@ -12,18 +12,31 @@ import (
 const maxSlotHold = time.Second
 
 type transport struct {
-	next      *http.Transport
 	userAgent string
+	secrets   []string
 	limiter   *hostLimiter
+	auth      *authenticator
 }
 
+// requester says whose request one is.
+type requester int
+
+const (
+	byPage requester = iota
+	byCrawler
+)
+
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	return t.send(req, byPage)
+}
+
+func (t *transport) send(req *http.Request, by requester) (*http.Response, error) {
 	release, err := t.limiter.acquire(req.Context(), req.URL.Host)
 	if err != nil {
 		if req.Body != nil {
 			_ = req.Body.Close()
 		}
-		return nil, explain(req.URL.Host, err)
+		return nil, explain(req.URL.Host, err, t.secrets)
 	}
 	defer release()
 	defer time.AfterFunc(maxSlotHold, release).Stop()
@@ -32,9 +45,9 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		req = req.Clone(req.Context())
 		req.Header.Set("User-Agent", t.userAgent)
 	}
-	resp, err := t.next.RoundTrip(req)
+	resp, err := t.auth.send(req, by)
 	if err != nil {
-		return nil, explain(req.URL.Host, err)
+		return nil, explain(req.URL.Host, err, t.secrets)
 	}
 	return resp, nil
 }
