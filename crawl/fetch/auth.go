@@ -219,7 +219,8 @@ func (s *site) recheck(ctx context.Context, urls []*url.URL) (*url.URL, outcome)
 			break
 		}
 		_ = anonymous.Body.Close()
-		resp, result := anonymous, open
+		var resp *http.Response
+		var result outcome
 		switch status := anonymous.StatusCode; {
 		case s.creds.atOnce != "" && status >= http.StatusMultipleChoices:
 			resp, result, err = s.answer(c, challenge{method: methodAtOnce})

@@ -24,8 +24,8 @@ func TestConcurrentRequestsShareOneLogin(t *testing.T) {
 				wantStatus(t, c, fmt.Sprintf("%s/%d|?%d", url, i, j), http.StatusOK)
 			}
 		})
-		// Each of the 16 may be challenged once, and shake hands once.
-		if seen := d.seen(); seen.failures > 0 || seen.requests > 16*(each+2) {
+		// Each of the 16 may be challenged once and shake hands for that, and there may be 16 connections to sign in.
+		if seen := d.seen(); seen.failures > 0 || seen.requests > 16*(each+3) {
 			t.Errorf("%d pages took %+v", 16*each, seen)
 		}
 	})

@@ -124,7 +124,7 @@ func (d *door) check(reply http.Header, r *http.Request) (challenge string, trie
 	case r.ProtoMajor != 1 || !tried:
 		return d.scheme, false, r.ProtoMajor == 1 && d.admitted[r.RemoteAddr]
 	case message[8] == 1:
-		d.greeted[r.RemoteAddr] = true
+		d.greeted[r.RemoteAddr] = !d.admitted[r.RemoteAddr] // as in Apache
 		puzzle := make([]byte, 48)
 		copy(puzzle, "NTLMSSP\x00\x02")
 		binary.LittleEndian.PutUint32(puzzle[20:], 1) // Unicode

@@ -146,13 +146,13 @@ func (k *kerberos) fetchTicket(host string) ticket {
 		if slices.ContainsFunc(refusals, func(text string) bool { return strings.Contains(err.Error(), text) }) {
 			return failed(ErrCredentialsRefused)
 		}
-		return failed(fmt.Errorf("check the user name, and the KDC of %s in krb5.conf (%.300q)", realm, err))
+		return failed(fmt.Errorf("check the user name, and the KDC of %s in krb5.conf (%.300q)", realm, err.Error()))
 	}
 	service := cmp.Or(k.service, "HTTP/"+foldHost(host))
 	service, _, _ = strings.Cut(service, "@")
 	t := ticket{expires: time.Now().Add(ticketLife)}
 	if t.ticket, t.key, t.err = cl.GetServiceTicket(service); t.err != nil {
-		return failed(fmt.Errorf("there is no ticket for %s: set kerberos_service to the server's principal (%.300q)", service, t.err))
+		return failed(fmt.Errorf("there is no ticket for %s: set kerberos_service to the server's principal (%.300q)", service, t.err.Error()))
 	}
 	return t
 }

@@ -17,11 +17,15 @@ import (
 func (s *site) answerNTLM(c *call, ch challenge) (*http.Response, outcome, error) {
 	result := answered
 	resp, err := s.lanes.use(func(lane *http.Transport, used bool) (resp *http.Response, err error) {
-		if used && ch.unasked && !s.forgetful.Load() {
-			resp, err = c.send(s.network, lane, "")
-			if err != nil || resp.StatusCode != http.StatusUnauthorized || len(challengesIn(resp.Header)) == 0 {
-				return resp, err
+		if used && !s.forgetful.Load() {
+			if ch.unasked {
+				resp, err = c.send(s.network, lane, "")
+				if err != nil || resp.StatusCode != http.StatusUnauthorized || len(challengesIn(resp.Header)) == 0 {
+					return resp, err
+				}
 			}
+			// Apache fails a second handshake on a connection, whatever the password.
+			lane.CloseIdleConnections()
 		}
 		resp, result, err = s.handshake(c, ch, lane)
 		return resp, err
