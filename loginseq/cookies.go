@@ -44,8 +44,8 @@ func (s *Session) Receive(u *url.URL, header http.Header) {
 				continue
 			}
 			if old, had := next.Cookies[key]; had && old.Value != cookie.Value {
-				values := append(s.superseded[key], old.Value)
-				s.superseded[key] = values[max(0, len(values)-rememberedValues):]
+				values := s.superseded[key]
+				s.superseded[key] = append(values[max(0, len(values)+1-rememberedValues):], old.Value)
 			}
 			next.Cookies[key] = cookie
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
 	"golang.org/x/net/html"
 )
 
@@ -207,6 +208,8 @@ func (l *load) adoptClosedRoots(ctx context.Context, realms map[cdp.FrameID]real
 // screenshot returns a PNG of the whole page.
 func (l *load) screenshot(ctx context.Context) ([]byte, error) {
 	b := &batch{ctx: ctx, session: l.tab.target}
+	// Exploring may have left the page scrolled, and what is fixed to the window would show there.
+	run(b, runtime.Evaluate, runtime.EvaluateParams{Expression: `scrollTo({top: 0, behavior: "instant"})`})
 	size := run(b, page.GetLayoutMetrics, cdp.Empty{}).CSSContentSize
 	if b.err != nil {
 		return nil, b.err

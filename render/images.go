@@ -5,7 +5,7 @@ import (
 	"context"
 	"encoding/xml"
 	"image"
-	_ "image/gif"
+	_ "image/gif" // each of these teaches image.DecodeConfig a format
 	_ "image/jpeg"
 	_ "image/png"
 	"io"
@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"github.com/vincent-petithory/dataurl"
-	_ "golang.org/x/image/webp"
+	_ "golang.org/x/image/webp" // likewise
 	"golang.org/x/sync/errgroup"
 )
 

@@ -36,7 +36,9 @@ func (l *load) leave(ctx context.Context) {
 	w.mu.Lock()
 	// A document that has been replaced or removed cannot say what it stored.
 	shared := w.documents > 1 || w.framed
-	clean := w.document.isHTML() && !(w.popups && isAddress(l.opts.Chrome))
+	// A browser that was already running may have let the page open windows, which close with the tab.
+	strayWindows := w.popups && isAddress(l.opts.Chrome)
+	clean := w.document.isHTML() && !strayWindows
 	origins := slices.Collect(maps.Keys(w.origins))
 	w.mu.Unlock()
 

@@ -66,9 +66,9 @@ func (t *tab) render(ctx context.Context, req Request) (*Page, error) {
 }
 
 func (l *load) run(ctx context.Context) (*Page, error) {
-	limit := l.opts.PageTimeout + l.opts.Wait
+	limit := l.opts.PageTimeout + l.opts.Wait + l.opts.Slow*time.Duration(l.opts.ScrollLimit+1)
 	reserve := l.opts.PageTimeout / captureShare
-	if l.opts.DevTools || l.opts.Slow > 0 {
+	if l.opts.DevTools {
 		// A person may be holding the page at a breakpoint.
 		limit += 24 * time.Hour
 	}

@@ -179,8 +179,7 @@ func TestTabsAreRecycledAndStrayTargetsDoNotPileUp(t *testing.T) {
 
 func TestCloseLeavesNoProcessOrFile(t *testing.T) {
 	for name, browser := range browsers() {
-		// Chrome keeps a socket here, and a socket's path must be short.
-		temp, err := os.MkdirTemp("", "t") //nolint:usetesting
+		temp, err := os.MkdirTemp("", "t") //nolint:usetesting // Chrome puts a socket here, whose path must be short
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"flag"
 	"fmt"
 	"strings"
 	"testing"
@@ -9,8 +8,6 @@ import (
 
 	"pgregory.net/rapid"
 )
-
-func init() { _ = flag.Set("rapid.seed", "1") }
 
 func TestEndpointIgnoresWhatVariesBetweenPages(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

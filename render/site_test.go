@@ -3,6 +3,7 @@ package render
 import (
 	"crypto/sha1"
 	"encoding/base64"
+	"flag"
 	"fmt"
 	"image"
 	"image/png"
@@ -20,6 +21,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1")
 	goleak.VerifyTestMain(m)
 }
 
