@@ -27,16 +27,18 @@ type agentConfig struct {
 	ScrollLimit int      `json:"scrollLimit"`
 	Click       []string `json:"click"`
 	SkipImages  bool     `json:"skipImages"`
+	Live        bool     `json:"live"`
 }
 
 // agentScript joins the agent's files into one script that leaks no names.
-func agentScript(opts Options) (string, error) {
+func agentScript(opts Options, live bool) (string, error) {
 	config, err := json.Marshal(agentConfig{
 		Name:        agentName,
 		Near:        opts.NearTimers.Milliseconds(),
 		Patience:    opts.OpenRequestWait.Milliseconds(),
 		ScrollLimit: opts.ScrollLimit,
 		Click:       append([]string{}, opts.Click...),
+		Live:        live,
 		SkipImages:  !opts.paints(),
 	})
 	if err != nil {

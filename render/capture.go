@@ -116,12 +116,12 @@ func (l *load) flatten(ctx context.Context) (page *Page, stranded bool, err erro
 		if err != nil || realms[f.parent].callWithNode(ctx, "markFrame", owner.BackendNodeID, string(f.id)) != nil {
 			continue
 		}
-		if answer, root, err := readRealm(ctx, realms[f.id], contents); err == nil {
+		if answer, root, err := l.readRealm(ctx, realms[f.id], contents); err == nil {
 			contents[string(f.id)] = frameContent{base: answer.Base, root: root}
 			page.Limited = page.Limited || answer.Limited
 		}
 	}
-	answer, root, err := readRealm(ctx, l.tab.main(), contents)
+	answer, root, err := l.readRealm(ctx, l.tab.main(), contents)
 	if err != nil {
 		return nil, false, err
 	}
@@ -129,9 +129,13 @@ func (l *load) flatten(ctx context.Context) (page *Page, stranded bool, err erro
 	return page, answer.Stranded, nil
 }
 
-func readRealm(ctx context.Context, r realm, frames map[string]frameContent) (flattened, *html.Node, error) {
+func (l *load) readRealm(ctx context.Context, r realm, frames map[string]frameContent) (flattened, *html.Node, error) {
 	var answer flattened
-	if err := r.call(ctx, &answer, "capture"); err != nil {
+	handles := ""
+	if l.controls {
+		handles = fmt.Sprint(int64(r.context))
+	}
+	if err := r.call(ctx, &answer, "capture", handles); err != nil {
 		return answer, nil, err
 	}
 	var tokens []string

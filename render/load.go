@@ -39,6 +39,8 @@ type load struct {
 	// beforeClick is the latest capture made before a click, for the case that the click leaves the page for good.
 	beforeClick *Page
 	cutShort    bool
+	// controls gives each control a handle in the capture.
+	controls bool
 }
 
 // render runs one page from start to end, and leaves the tab reusable if all went well.
@@ -154,13 +156,18 @@ func (l *load) matches(ctx context.Context) bool {
 
 // idle lets all of the page's timers run for the given time, and then lets it settle.
 func (l *load) idle(ctx context.Context, duration time.Duration) error {
-	for _, r := range l.tab.frameRealms() {
-		_ = r.call(ctx, nil, "open", duration.Milliseconds())
-	}
+	l.openClocks(ctx, duration)
 	if err := sleep(ctx, duration); err != nil {
 		return err
 	}
 	return l.settle(ctx)
+}
+
+// openClocks lets every timer that is due within the given time run, the far ones too.
+func (l *load) openClocks(ctx context.Context, duration time.Duration) {
+	for _, r := range l.tab.frameRealms() {
+		_ = r.call(ctx, nil, "open", duration.Milliseconds())
+	}
 }
 
 // explore has each frame that is part of the page scroll and click, until none has more to do.

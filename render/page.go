@@ -16,6 +16,11 @@ const (
 	BlockAttr = "data-rendex-block"
 	// FrameAttr marks a frame that holds its document as its child. The value is that document's base URL.
 	FrameAttr = "data-rendex-frame"
+	// HiddenAttr marks a field that is not displayed. In a [Driver]'s capture it marks such buttons and links too.
+	// Elsewhere it is given only on pages that may be asking for a login.
+	HiddenAttr = "data-rendex-hidden"
+	// ControlAttr names a field, button or link in a [Driver]'s capture, for [Driver.Control].
+	ControlAttr = "data-rendex-control"
 )
 
 // Errors of [Pool.Render] that concern one page. After any other error but a [*LoadError], the pool is of no use.

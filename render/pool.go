@@ -130,7 +130,7 @@ func (p *Pool) take(ctx context.Context) (*tab, error) {
 	if err != nil {
 		return nil, err
 	}
-	return openTab(ctx, p, c)
+	return openTab(ctx, p, c, false)
 }
 
 func (p *Pool) give(t *tab) {

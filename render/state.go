@@ -65,7 +65,10 @@ func (t *tab) catchUp(ctx context.Context) error {
 	maps.Copy(origins, now.Storage)
 	for origin := range origins {
 		if !had.Storage[origin].Equal(now.Storage[origin]) {
-			if err := t.writeStorage(ctx, origin, now.Storage[origin]); err != nil {
+			if err := t.showEmpty(ctx, origin); err != nil {
+				return err
+			}
+			if err := t.main().call(ctx, nil, "writeStorage", now.Storage[origin]); err != nil {
 				return err
 			}
 		}
@@ -112,15 +115,11 @@ func (t *tab) readCookies(ctx context.Context) (map[CookieKey]Cookie, error) {
 	return cookies, err
 }
 
-// writeStorage replaces an origin's storage. Only a document of that origin can, so an empty one is loaded.
-func (t *tab) writeStorage(ctx context.Context, origin string, items WebStorage) error {
+// showEmpty loads an empty document of an origin, as only such a one can reach that origin's storage.
+func (t *tab) showEmpty(ctx context.Context, origin string) error {
 	u, err := url.Parse(origin + "/")
 	if err != nil {
 		return &LoadError{Reason: "the saved storage names an invalid origin"}
 	}
-	empty := &Document{Status: http.StatusOK, Header: http.Header{"Content-Type": {"text/html"}}}
-	if err := t.navigate(ctx, u, empty); err != nil {
-		return err
-	}
-	return t.main().call(ctx, nil, "writeStorage", items)
+	return t.navigate(ctx, u, &Document{Status: http.StatusOK, Header: http.Header{"Content-Type": {"text/html"}}})
 }

@@ -57,9 +57,9 @@ type tab struct {
 	reusable bool
 }
 
-// openTab returns a new tab, or [ErrCrashed] if the browser died meanwhile.
-func openTab(ctx context.Context, pool *Pool, c *chrome) (*tab, error) {
-	agent, err := agentScript(pool.opts)
+// openTab returns a new tab, or [ErrCrashed] if the browser died meanwhile. A live tab is one for a person.
+func openTab(ctx context.Context, pool *Pool, c *chrome, live bool) (*tab, error) {
+	agent, err := agentScript(pool.opts, live)
 	if err != nil {
 		return nil, err
 	}

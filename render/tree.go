@@ -52,6 +52,10 @@ func buildTree(tokens []string, frames map[string]frameContent) *html.Node {
 			current.Attr = append(current.Attr, html.Attribute{Key: ShadowAttr})
 		case '!':
 			current.Attr = append(current.Attr, html.Attribute{Key: BlockAttr})
+		case '%':
+			current.Attr = append(current.Attr, html.Attribute{Key: HiddenAttr})
+		case '$':
+			current.Attr = append(current.Attr, html.Attribute{Key: ControlAttr, Val: rest})
 		case '@':
 			if frame, read := frames[rest]; read && frame.root.FirstChild != nil {
 				content := frame.root.FirstChild

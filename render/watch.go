@@ -46,8 +46,10 @@ type watch struct {
 	documents        int
 	answer, document document
 	// origins holds the origin of each document that was shown in the main frame or could be read in another.
-	origins   map[string]bool
-	readFrame func(url string) bool
+	origins map[string]bool
+	// topOrigins holds those of the main frame alone.
+	topOrigins map[string]bool
+	readFrame  func(url string) bool
 	// framed is set if the page has had a frame.
 	framed bool
 	// workers holds those that are running. workersSeen counts all that have started in the present document.
@@ -70,18 +72,19 @@ type document struct {
 
 func newWatch(ctx context.Context, t *tab, req Request) *watch {
 	return &watch{
-		ctx:       ctx,
-		mainFrame: cdp.FrameID(t.target.TargetID),
-		endpoints: t.pool.endpoints,
-		proxy:     t.proxy,
-		trace:     req.Trace,
-		readFrame: req.ReadFrame,
-		start:     time.Now(),
-		wake:      make(chan struct{}, 1),
-		requests:  map[network.RequestID]*request{},
-		supply:    supply{deliveries: map[string]*delivery{}},
-		origins:   map[string]bool{},
-		workers:   map[target.ID]*realm{},
+		ctx:        ctx,
+		mainFrame:  cdp.FrameID(t.target.TargetID),
+		endpoints:  t.pool.endpoints,
+		proxy:      t.proxy,
+		trace:      req.Trace,
+		readFrame:  req.ReadFrame,
+		start:      time.Now(),
+		wake:       make(chan struct{}, 1),
+		requests:   map[network.RequestID]*request{},
+		supply:     supply{deliveries: map[string]*delivery{}},
+		origins:    map[string]bool{},
+		topOrigins: map[string]bool{},
+		workers:    map[target.ID]*realm{},
 	}
 }
 
@@ -124,6 +127,9 @@ func (w *watch) navigated(f *cdp.Frame) {
 	w.forget(func(r *request) bool { return (main || r.frame == f.ID) && r.loader != f.LoaderID })
 	if strings.HasPrefix(f.SecurityOrigin, "http") && f.UnreachableURL == "" && (main || w.readFrame(f.URL)) {
 		w.origins[f.SecurityOrigin] = true
+		if main {
+			w.topOrigins[f.SecurityOrigin] = true
+		}
 	}
 	if main {
 		w.documents++

@@ -70,6 +70,8 @@ type Result struct {
 	Partial bool `json:"partial,omitempty"`
 	// Links are the normalised URLs that may be followed from the page, each once. A skipped page can have some.
 	Links []string `json:"links,omitempty"`
+	// SignOutLinks are the page's links that would end the login. They are not among Links.
+	SignOutLinks []string `json:"sign_out_links,omitempty"`
 	// Rendered tells whether Chrome was needed.
 	Rendered bool `json:"rendered,omitempty"`
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rendex/rendex/crawl/fetch"
 	"github.com/rendex/rendex/crawl/scope"
+	"github.com/rendex/rendex/loginseq"
 	"github.com/rendex/rendex/render"
 )
 
@@ -26,8 +27,9 @@ type Options struct {
 	// FrameOrigins lists other origins whose frames are read as part of the page that holds them.
 	FrameOrigins []string `mapstructure:"frame_origins" json:"frame_origins,omitempty"`
 
-	Fetch   fetch.Options  `mapstructure:",squash" json:"fetch"`
-	Browser render.Options `mapstructure:",squash" json:"browser"`
+	Fetch   fetch.Options    `mapstructure:",squash" json:"fetch"`
+	Browser render.Options   `mapstructure:",squash" json:"browser"`
+	Login   loginseq.Options `mapstructure:",squash" json:"login"`
 }
 
 // DefaultOptions returns the settings that apply when the user gives none.
@@ -52,7 +54,29 @@ func (o Options) Validate() error {
 	if err := o.Fetch.Validate(); err != nil {
 		return err
 	}
-	return o.Browser.Validate()
+	if err := o.Browser.Validate(); err != nil {
+		return err
+	}
+	login, err := o.login()
+	if err != nil {
+		return err
+	}
+	if o.mode() == RenderNever && (len(login.Steps) > 0 || login.StepsFile != "") {
+		return fmt.Errorf("a login sequence needs Chrome, and render is %s: use login_form, or another render mode", RenderNever)
+	}
+	return login.Validate()
+}
+
+// login returns the login's settings, with the source's credentials and a normalised URL.
+func (o Options) login() (login loginseq.Options, err error) {
+	login = o.Login
+	login.Username, login.Password = o.Fetch.Username, o.Fetch.Password
+	if login.URL != "" {
+		if login.URL, err = scope.Start(login.URL); err != nil {
+			return login, fmt.Errorf("login_url: %w", err)
+		}
+	}
+	return login, nil
 }
 
 // mode returns the render mode in force. Whoever asks for a window expects to see every page in it.

@@ -21,6 +21,7 @@ type Visitor struct {
 	frameOrigins scope.Site
 	client       *fetch.Client
 	pool         *render.Pool
+	session      *loginseq.Session
 }
 
 // New returns a Visitor for the source with the given normalised start URLs. Chrome is not started until a page needs
@@ -44,11 +45,17 @@ func New(opts Options, startURLs []string, with ...fetch.Dependency) (*Visitor, 
 	if err != nil {
 		return nil, err
 	}
-	return &Visitor{mode: opts.mode(), frameOrigins: frameOrigins, client: client, pool: pool}, nil
+	return &Visitor{mode: opts.mode(), frameOrigins: frameOrigins, client: client, pool: pool, session: session}, nil
 }
 
 // Concurrency returns how many visits are worth running at once. Those that have no tab yet fetch their page meanwhile.
 func (v *Visitor) Concurrency() int { return max(plainConcurrency, v.pool.Size()*3/2) }
+
+// Session returns the source's cookies and web storage.
+func (v *Visitor) Session() *loginseq.Session { return v.session }
+
+// Logins returns how often the Visitor has signed in.
+func (v *Visitor) Logins() int { return 0 }
 
 // Close releases the Visitor's resources. No visit may be running.
 func (v *Visitor) Close() {

@@ -240,7 +240,7 @@ function installClock(config, work) {
 
     /** @param {number} duration for how long every timer runs on real time, the far ones too */
     open(duration) {
-      openUntil = now() + duration;
+      openUntil = max(openUntil, now() + duration);
       wakeFor(earliest(runnable));
     },
   };

@@ -4,6 +4,7 @@
 //   <name        opens an element         =name, value   is an attribute of it       >   closes it
 //   #text        is text                  @id            stands for a frame's content
 //   ^            marks it as a shadow host   !           marks it as displayed like a block; "" means nothing
+//   %            marks it as a hidden control   $handle   names it as a control
 //   ~group seq   opens content that a scroll or click took away, up to the matching >
 
 /* global setPrototypeOf, OwnMap, OwnSet, OwnWeakMap, getter, unbind */
@@ -16,8 +17,11 @@ const MOST_TOKENS = 8_000_000;
 
 /** @typedef {ReturnType<typeof createFlattener>} Flattener */
 
-/** @param {DOM} dom */
-function createFlattener(dom) {
+/**
+ * @param {DOM} dom
+ * @param {ReturnType<typeof createControls>} controls
+ */
+function createFlattener(dom, controls) {
   const { nodeType, firstChild, nextSibling, localName, attribute, textContent } = dom;
   const data = getter(CharacterData.prototype, "data");
   const attributeNames = unbind(Element.prototype.getAttributeNames);
@@ -29,6 +33,7 @@ function createFlattener(dom) {
   const opaque = new OwnSet(["script", "style", "noscript", "template", "iframe", "frame"]);
   /** Elements that are inline unless a style says otherwise, and that authors do restyle. */
   const inline = new OwnSet(["span", "a", "b", "strong", "i", "em", "small", "label", "time", "code", "cite", "mark", "abbr", "u", "s", "font", "data"]);
+  const controlNames = new OwnSet(["input", "select", "textarea", "button", "a"]);
   const staysInline = new OwnSet(["inline", "contents"]);
   const transparent = new OwnSet(["slot", "sub", "sup", "wbr"]);
   /** @type {WeakMap<Element, string>} */
@@ -39,9 +44,10 @@ function createFlattener(dom) {
   /**
    * @param {Node} top
    * @param {Map<Node, Set<Node>>} [parts] nodes to read as children of the elements that they were taken from
+   * @param {string} [realm] if it is given, every control gets a handle that starts with it
    * @returns {string[]}
    */
-  function flatten(top, parts) {
+  function flatten(top, parts, realm) {
     const out = [];
     setPrototypeOf(out, null);
     let n = 0;
@@ -107,6 +113,11 @@ function createFlattener(dom) {
         out[n++] = `=${names[i]}`;
         out[n++] = value;
       }
+      const isControl = Boolean(realm) && (controlNames.has(name) || attribute(node, "role") === "button");
+      if (isControl) out[n++] = `$${realm}:${controls.register(node)}`;
+      // Asking costs a layout, which a page without a login form is spared.
+      const asksForLogin = name === "input" && matches(/password|username|email/i, `${attribute(node, "type")} ${attribute(node, "autocomplete")}`);
+      if ((isControl || asksForLogin) && !controls.isVisible(node)) out[n++] = "%";
       if (frameIDs.has(node)) out[n++] = `@${frameIDs.get(node)}`;
       if (opaque.has(name)) {
         if (name === "script" && attribute(node, "type") === "application/ld+json") out[n++] = `#${textContent(node)}`;

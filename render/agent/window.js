@@ -1,7 +1,7 @@
 // The part of the agent that only a window has: the document, and the state that must not reach the next page.
 
 /* global apply, stringify, around, aroundAccessor, onFirstUse, getter, unbind, listen, guarded, holdMethods, installDisplay,
-   installObservers, installMedia, createFlattener, installExplorer */
+   installObservers, installMedia, createControls, createFlattener, installExplorer */
 /* exported installWindow */
 
 /** How long a document is given to fire its load event once the network is idle, in milliseconds. */
@@ -19,7 +19,8 @@ function installWindow(config, work, clock, dom) {
   const display = installDisplay(config, work, clock, dom);
   const observers = installObservers(config, clock, dom);
   const media = installMedia(config, work, dom);
-  const flattener = createFlattener(dom);
+  const controls = createControls(dom);
+  const flattener = createFlattener(dom, controls);
   const explorer = installExplorer(config, clock, dom, display, observers, flattener);
   const documentElement = getter(Document.prototype, "documentElement");
   const readyState = getter(Document.prototype, "readyState");
@@ -123,6 +124,13 @@ function installWindow(config, work, clock, dom) {
     });
   }
 
+  /** Stops the page's timers, requests and parting handlers. */
+  function halt() {
+    work.left = true;
+    window.onpagehide = window.onunload = window.onbeforeunload = null;
+    stopLoading();
+  }
+
   return {
     media,
 
@@ -154,6 +162,8 @@ function installWindow(config, work, clock, dom) {
 
     /** The commands that the Go side may call, beside those of every realm. */
     commands: {
+      ...controls.commands,
+      halt,
       explore: explorer.next,
       adoptRoot: dom.adopt,
       markFrame: flattener.markFrame,
@@ -168,12 +178,13 @@ function installWindow(config, work, clock, dom) {
         return found;
       },
 
-      capture() {
+      /** @param {string} realm see flatten */
+      capture(realm) {
         const root = documentElement(document);
         return {
           url: explorer.address(),
           base: baseURI(document),
-          tokens: root ? stringify(flattener.flatten(root)) : "[]",
+          tokens: root ? stringify(flattener.flatten(root, undefined, realm)) : "[]",
           routes: explorer.routes(),
           limited: explorer.limited(),
           stranded: explorer.stranded(),
@@ -196,9 +207,7 @@ function installWindow(config, work, clock, dom) {
        * @param {boolean} shared whether the page had other documents, which may have used storage
        */
       leave(saved, shared) {
-        work.left = true;
-        window.onpagehide = window.onunload = window.onbeforeunload = null;
-        stopLoading();
+        halt();
         const { origin } = location;
         usedStorage ||= shared;
         const storage = usedStorage && saved?.[origin] ? readStorage() : null;

@@ -1,0 +1,133 @@
+package loginseq
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/antchfx/xpath"
+)
+
+// Options say how a source signs in with a form. With none set, it does not.
+type Options struct {
+	// URL is the page that shows the login form, or leads to it.
+	URL string `mapstructure:"login_url" json:"login_url,omitempty"`
+	// Username and Password are what is typed. The crawler sets them from the source's credentials.
+	Username string `mapstructure:"-" json:"-"`
+	Password string `mapstructure:"-" json:"-"`
+	// TOTPSecret makes one-time codes. It is Base32, or an otpauth:// URL.
+	TOTPSecret string `mapstructure:"totp_secret" json:"-" secret:"true"`
+	// Delay is a fixed time that the login page is given before its form is looked for.
+	Delay time.Duration `mapstructure:"login_delay" json:"login_delay,omitempty"`
+	// Force signs in anew at the start of each run, though a login was saved.
+	Force bool `mapstructure:"force_login" json:"force_login,omitempty"`
+
+	// Form is an XPath that chooses the form. Parameters are values for its fields, by name.
+	Form       string            `mapstructure:"login_form" json:"login_form,omitempty"`
+	Parameters map[string]string `mapstructure:"login_parameters" json:"-" secret:"true"`
+
+	// Steps, or those in StepsFile, are run in place of finding the form. [ParseSequence] gives the file's formats.
+	Steps     []Step `mapstructure:"login_steps" json:"login_steps,omitempty"`
+	StepsFile string `mapstructure:"login_steps_file" json:"login_steps_file,omitempty"`
+
+	// SignedOut adds signs of a lost login to those that are always looked for.
+	SignedOut SignedOutWhen `mapstructure:"signed_out_when" json:"signed_out_when,omitzero"`
+
+	// Cookies are written as in a Set-Cookie header, and set as if a start URL had sent them.
+	Cookies []string `mapstructure:"cookies" json:"-" secret:"true"`
+}
+
+// SignedOutWhen lists signs of being signed out. Any one is enough.
+type SignedOutWhen struct {
+	// RedirectedTo holds URL patterns, as in a [Step].
+	RedirectedTo []string `mapstructure:"redirected_to" json:"redirected_to,omitempty"`
+	// PageContains and PageLacks hold texts that are looked for in a page's text and markup.
+	PageContains []string `mapstructure:"page_contains" json:"page_contains,omitempty"`
+	PageLacks    []string `mapstructure:"page_lacks" json:"page_lacks,omitempty"`
+	// CookieMissing holds the names of cookies.
+	CookieMissing []string `mapstructure:"cookie_missing" json:"cookie_missing,omitempty"`
+	// URLMatches and URLDiffers hold regular expressions for the URL that a page ends at.
+	URLMatches []string `mapstructure:"url_matches" json:"url_matches,omitempty"`
+	URLDiffers []string `mapstructure:"url_differs" json:"url_differs,omitempty"`
+}
+
+// Validate reports the first unusable setting. StepsFile is read only by [New].
+func (o Options) Validate() error {
+	if o.URL == "" {
+		if o.Form+o.StepsFile != "" || len(o.Steps)+len(o.Parameters) > 0 || o.Force || o.SignedOut.isSet() {
+			return errors.New("the login settings need login_url: add the address of the login page")
+		}
+		return nil
+	}
+	if u, err := url.Parse(o.URL); err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" {
+		return errors.New("login_url is not a web address: write it as https://example.com/login")
+	}
+	scripted := len(o.Steps) > 0 || o.StepsFile != ""
+	switch {
+	case len(o.Steps) > 0 && o.StepsFile != "":
+		return errors.New("login_steps and login_steps_file are both set: keep one")
+	case scripted && (o.Form != "" || len(o.Parameters) > 0):
+		return errors.New("login_form and login_parameters have no effect on a login sequence: remove them, or the sequence")
+	case o.Delay < 0:
+		return errors.New("login_delay cannot be negative")
+	}
+	if o.Form != "" {
+		if _, err := xpath.Compile(o.Form); err != nil {
+			return fmt.Errorf("login_form is not an XPath, such as //form[@id='login']: %w", err)
+		}
+	}
+	for i, step := range o.Steps {
+		if err := step.Validate(); err != nil {
+			return fmt.Errorf("login step %d: %w", i+1, err)
+		}
+	}
+	if o.TOTPSecret != "" {
+		if _, err := newCodes(o.TOTPSecret); err != nil {
+			return err
+		}
+	}
+	_, err := o.SignedOut.compile()
+	return err
+}
+
+func (w SignedOutWhen) isSet() bool {
+	return len(w.RedirectedTo)+len(w.PageContains)+len(w.PageLacks)+len(w.CookieMissing)+len(w.URLMatches)+len(w.URLDiffers) > 0
+}
+
+// signs is a SignedOutWhen with its expressions compiled.
+type signs struct {
+	SignedOutWhen
+	matches, differs []*regexp.Regexp
+}
+
+func (w SignedOutWhen) compile() (signs, error) {
+	s := signs{SignedOutWhen: w}
+	for i, expression := range slices.Concat(w.URLMatches, w.URLDiffers) {
+		compiled, err := regexp.Compile(expression)
+		switch {
+		case err != nil:
+			return s, fmt.Errorf("signed_out_when: %w", err)
+		case i < len(w.URLMatches):
+			s.matches = append(s.matches, compiled)
+		default:
+			s.differs = append(s.differs, compiled)
+		}
+	}
+	return s, nil
+}
+
+// matchesPattern tells whether a URL holds the pattern, in which * matches anything.
+func matchesPattern(pattern, url string) bool {
+	rest := strings.ToLower(url)
+	for part := range strings.SplitSeq(strings.ToLower(pattern), "*") {
+		var found bool
+		if _, rest, found = strings.Cut(rest, part); !found {
+			return false
+		}
+	}
+	return true
+}
