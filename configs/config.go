@@ -33,8 +33,14 @@ type Config struct {
 	// DB is the path of the index.
 	DB string
 
-	defaults entry
-	sources  []entry
+	// AskPassword, unless nil, supplies the password of a selected source that has a username and lacks one.
+	AskPassword func(crawl.Source) (string, error)
+
+	// defaults is the top level. anonymous is the same without the file's credentials.
+	defaults, anonymous entry
+	sources             []entry
+	// headers are those from the command line.
+	headers map[string]string
 }
 
 // entry is a configured source, or the defaults for one.
@@ -43,6 +49,8 @@ type entry struct {
 	// written is the source as the file alone has it, and place is where, for messages.
 	written crawl.Source
 	place   string
+	// from tells where each key that is set got its value.
+	from map[string]layer
 }
 
 // program is the settings that belong to no source.
@@ -75,10 +83,16 @@ func Load(flags *pflag.FlagSet) (*Config, error) {
 		return nil, errors.New("db is empty: name a file, such as " + DefaultDB)
 	}
 	c := &Config{File: f.path, DB: own.DB}
-	if c.defaults, err = newEntry(f, nil, flags); err != nil {
+	if c.headers, err = flagHeaders(flags); err != nil {
 		return nil, err
 	}
-	c.defaults.place = f.path
+	if c.defaults, err = newEntry(f.top, nil, flags); err != nil {
+		return nil, err
+	}
+	if c.anonymous, err = newEntry(f.top.withoutCredentials(), nil, flags); err != nil {
+		return nil, err
+	}
+	c.defaults.place, c.anonymous.place = f.path, f.path
 	for _, section := range f.sources {
 		if err := c.addSource(f, section, flags); err != nil {
 			return nil, err
@@ -87,16 +101,17 @@ func Load(flags *pflag.FlagSet) (*Config, error) {
 	return c, nil
 }
 
-func newEntry(f *file, own settings, flags *pflag.FlagSet) (entry, error) {
-	e := entry{Source: crawl.DefaultSource(), written: crawl.DefaultSource()}
-	if err := (layers{top: f.top, own: own}).fill(&e.written); err != nil {
+func newEntry(top, own settings, flags *pflag.FlagSet) (entry, error) {
+	e := entry{Source: crawl.DefaultSource(), written: crawl.DefaultSource(), from: map[string]layer{}}
+	if err := (layers{top: top, own: own}).fill(&e.written); err != nil {
 		return e, err
 	}
-	return e, layers{top: f.top, own: own, outside: true, flags: flags}.fill(&e.Source)
+	err := layers{top: top, own: own, outside: true, flags: flags, from: e.from}.fill(&e.Source)
+	return e, err
 }
 
 func (c *Config) addSource(f *file, s section, flags *pflag.FlagSet) error {
-	e, err := newEntry(f, s.settings, flags)
+	e, err := newEntry(f.top, s.settings, flags)
 	if err != nil {
 		return err
 	}
@@ -126,10 +141,14 @@ func (c *Config) named(name string) *entry {
 // Defaults returns the settings of a source that the file does not list, unchecked and with no name or URLs.
 func (c *Config) Defaults() crawl.Source { return c.defaults.Source }
 
-// with returns the entry's settings, checked, for a source of the given name and URLs.
-func (e *entry) with(name string, urls []string) (crawl.Source, error) {
+// ready returns the settings of a group, checked and with their secrets.
+func (c *Config) ready(g group) (crawl.Source, error) {
+	e := g.settings
 	source, written := e.Source, e.written
-	source.Name, source.URLs, written.URLs = name, urls, urls
+	source.Name, source.URLs, written.URLs = g.name, g.urls, g.urls
+	if err := c.addSecrets(&source, e); err != nil {
+		return crawl.Source{}, err
+	}
 	err := validate(source)
 	// The file is blamed only for a mistake that it has without the flags and variables.
 	if err != nil && fmt.Sprint(validate(written)) == err.Error() {

@@ -100,6 +100,9 @@ func readLimited(path string) ([]byte, error) {
 func explainSyntax(path string, err error) error {
 	parts := regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?(.*)`).FindStringSubmatch(err.Error())
 	place, problem := strings.TrimSuffix(path+":"+parts[1], ":"), parts[2]
+	if strings.Contains(problem, "anchor") {
+		problem = "a value begins with *" // the parser quotes the value, which may be a password
+	}
 	advice := "indent with spaces, and put quotes around a value that has punctuation"
 	if strings.Contains(problem, "UTF") || strings.Contains(problem, "control characters") {
 		advice = "save the file as UTF-8 text"
@@ -140,7 +143,9 @@ func (v value) collect(found settings, prefix string, names []string) error {
 
 func (v value) unknownKey(typed string, names []string) error {
 	const longest = 60
-	switch {
+	switch name, _, glued := strings.Cut(typed, ":"); {
+	case glued: // the rest is a value, and may be a secret
+		return fmt.Errorf("%s: %.*q needs a space after its colon", v.place(), longest, name)
 	case v.name == "<<":
 		return v.errorf("is not supported: write the settings that sources share at the top level")
 	case slices.Contains(topKeys(), v.name) && !slices.Contains(sourceKeys(), v.name):

@@ -15,6 +15,8 @@ type key struct {
 	name string
 	// index leads to the field.
 	index []int
+	// secret tells that the field is tagged secret:"true", or holds one that is.
+	secret bool
 }
 
 // keysOf lists the settings of a struct type, by its mapstructure tags.
@@ -30,10 +32,10 @@ func keysOf(t reflect.Type) []key {
 				if !squashed {
 					member.name = name + "." + member.name
 				}
-				keys = append(keys, key{member.name, slices.Concat(field.Index, member.index)})
+				keys = append(keys, key{member.name, slices.Concat(field.Index, member.index), member.secret})
 			}
 		default:
-			keys = append(keys, key{name, field.Index})
+			keys = append(keys, key{name, field.Index, holdsSecret(field)})
 		}
 	}
 	return keys

@@ -19,7 +19,22 @@ type layers struct {
 	// outside tells whether the variables and flags count.
 	outside bool
 	flags   *pflag.FlagSet
+	// from, unless nil, is told the layer of each key that is given a value other than zero.
+	from map[string]layer
 }
+
+// layer is where a value was given.
+type layer int
+
+const (
+	unset layer = iota
+	inSource
+	atTop
+	inVariable
+	inFlag
+)
+
+func (l layer) inFile() bool { return l == inSource || l == atTop }
 
 // fill sets each field of the struct behind target that a layer has a value for.
 //
@@ -57,9 +72,24 @@ func (l layers) fill(target any) error {
 			if err := written.decode(field); err != nil {
 				return err
 			}
+			if l.from != nil && !field.IsZero() {
+				l.from[k.name] = l.layerOf(k.name, inFile)
+			}
 		}
 	}
 	return nil
+}
+
+func (l layers) layerOf(name string, inFile bool) layer {
+	switch _, own := l.own[name]; {
+	case inFile && own:
+		return inSource
+	case inFile:
+		return atTop
+	case changedFlag(l.flags, flagName(name)) != nil:
+		return inFlag
+	}
+	return inVariable
 }
 
 func changedFlag(flags *pflag.FlagSet, name string) *pflag.Flag {

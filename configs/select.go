@@ -21,6 +21,8 @@ type Selection struct {
 	crawl.Source
 	// Lender names the configured source whose settings were borrowed, if the selection is not that source itself.
 	Lender string
+	// Withheld tells that the credentials at the file's top level were left out, as the URLs are none of its sources'.
+	Withheld bool
 }
 
 // Select returns the sources that a command line asks for. With no URLs, they are the configured source with the given
@@ -41,6 +43,9 @@ func (c *Config) Select(urls []string, name string) ([]Selection, error) {
 		err = fmt.Errorf("%s and %s have different settings in %s, so they cannot be one source: leave out --source",
 			groups[0].urls[0], groups[1].urls[0], c.File)
 	}
+	if err == nil {
+		err = c.checkCredentials(groups)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +59,8 @@ func (c *Config) Select(urls []string, name string) ([]Selection, error) {
 				g.name = g.urls[0]
 			}
 		}
-		if selections[i].Source, err = g.settings.with(g.name, g.urls); err != nil {
+		selections[i].Withheld = g.settings == &c.anonymous
+		if selections[i].Source, err = c.ready(g); err != nil {
 			return nil, err
 		}
 	}
@@ -71,8 +77,15 @@ func (c *Config) SourceFor(url, name string) (crawl.Source, error) {
 	if err != nil {
 		return crawl.Source{}, err
 	}
-	g := c.group([]string{url}, name)[0]
-	return g.settings.with(g.name, g.urls)
+	groups := c.group([]string{url}, name)
+	if err := c.checkCredentials(groups); err != nil {
+		return crawl.Source{}, err
+	}
+	g := groups[0]
+	if g.settings.Name == "" && c.named(g.name) != nil {
+		g.name = url // as in a crawl, so that it does not get that source's cookies
+	}
+	return c.ready(g)
 }
 
 // group is URLs that are crawled as one source.
@@ -101,7 +114,7 @@ func (c *Config) configured(name string) ([]group, error) {
 func (c *Config) group(urls []string, name string) []group {
 	var groups []group
 	for _, url := range urls {
-		g := group{name: cmp.Or(name, hostName(url)), settings: &c.defaults}
+		g := group{name: cmp.Or(name, hostName(url)), settings: c.defaultsFor(url)}
 		if e := cmp.Or(c.named(name), c.covering(url)); e != nil {
 			g.settings = e
 			g.name = cmp.Or(name, e.Name)

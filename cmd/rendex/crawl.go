@@ -49,6 +49,7 @@ After Ctrl-C, the same command resumes.`,
 	}
 	cmd.Flags().StringVar(&name, "source", "", "the `name` of the configured source to crawl, or a name for the URLs")
 	addDelayFlag(cmd)
+	addLoginFlags(cmd)
 	addBrowserFlags(cmd)
 	return cmd
 }
@@ -84,6 +85,10 @@ func crawlOne(cmd *cobra.Command, db *storage.DB, selection configs.Selection) e
 	if selection.Lender != "" {
 		fmt.Fprintf(out, "Using the settings of source %q, and storing the pages apart from it as %q.\n",
 			selection.Lender, selection.Name)
+	}
+	if selection.Withheld {
+		fmt.Fprintf(out, "The configuration's credentials are not used for %s: it is not in sources or credential_origins.\n",
+			printable(selection.Name))
 	}
 	display := newDisplay(out)
 	summary, err := crawl.Run(ctx, db, selection.Source, func(p crawl.Progress) {

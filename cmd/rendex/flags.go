@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"os"
 	"regexp"
@@ -25,9 +26,22 @@ func addBrowserFlags(cmd *cobra.Command) {
 	flags.String("slow", "", "a `time` to pause before each scroll, click and capture, such as 500ms")
 }
 
-// loadConfig returns the settings from the command's flags, the environment and the file.
+// addLoginFlags gives a command the flags that say who the crawler is. None takes a secret, since other users of the
+// machine can read a command line.
+func addLoginFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.String("username", "", "the `name` to sign in with; the password is in RENDEX_PASSWORD, or is asked for")
+	flags.String("login-url", "", "the `URL` of the login page")
+	flags.StringArray("header", nil, "an extra request `header`, as 'Name: ${VARIABLE}'; may be repeated")
+}
+
+// loadConfig returns the settings from the command's flags, the environment and the file. For a command with the login
+// flags, selecting a source may ask for its password.
 func loadConfig(cmd *cobra.Command) (*configs.Config, error) {
 	config, err := configs.Load(cmd.Flags())
+	if err == nil && cmd.Flags().Lookup("username") != nil {
+		config.AskPassword = func(source crawl.Source) (string, error) { return askPassword(cmd, source) }
+	}
 	return config, asUsage(err)
 }
 
@@ -59,10 +73,10 @@ func withIndex(cmd *cobra.Command, read func(*storage.DB) error) error {
 	return errors.Join(err, db.Close())
 }
 
-// asUsage makes err, unless it is nil, a usageError.
+// asUsage makes err a usageError, unless it is nil or an interruption.
 func asUsage(err error) error {
-	if err == nil {
-		return nil
+	if err == nil || errors.Is(err, context.Canceled) {
+		return err
 	}
 	return usageError{err}
 }

@@ -47,6 +47,7 @@ for, and what failed, goes to standard error.`,
 	flags.StringVar(&r.format, "format", "text", "what to print: text, html, markdown or json")
 	flags.StringVar(&r.screenshot, "screenshot", "", "save a picture of the page to this PNG `file`")
 	flags.String("source", "", "use the settings of the configured source with this `name`")
+	addLoginFlags(r.cmd)
 	addBrowserFlags(r.cmd)
 	return r.cmd
 }

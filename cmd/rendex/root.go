@@ -74,6 +74,7 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetFlagErrorFunc(explainFlag)
 	root.SetVersionTemplate("rendex {{.Version}}\n")
 	root.PersistentFlags().String("db", configs.DefaultDB, "the index `file`")
 	root.PersistentFlags().String("config", "", "the configuration `file` (default "+configs.DefaultFile+", if there is one)")

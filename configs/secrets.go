@@ -1,0 +1,188 @@
+package configs
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/rendex/rendex/crawl"
+)
+
+var (
+	// reference matches $${, ${NAME}, ${file:PATH}, and any other ${, which is a mistake.
+	reference = regexp.MustCompile(`\$\$\{|\$\{(?:([A-Za-z_]\w*)\}|file:([^}]+)\})?`)
+	// secretHeader matches the names of the headers that usually carry a secret.
+	secretHeader = regexp.MustCompile(`(?i)auth|cookie|key|token|secret|passw|session|credential|signature|jwt|bearer`)
+	notInAName   = regexp.MustCompile(`\W+`)
+)
+
+// SecretVariable returns the variable to set in place of a flag that would hold a secret, or "" for any other flag.
+func SecretVariable(flag string) string {
+	for _, k := range keysOf(reflect.TypeFor[crawl.Source]()) {
+		if k.secret && flagName(k.name) == flag {
+			return variable(k.name)
+		}
+	}
+	return ""
+}
+
+func isSecret(field reflect.StructField) bool { return field.Tag.Get("secret") == "true" }
+
+// holdsSecret tells whether a field is a secret, or a list of structs that have one.
+func holdsSecret(field reflect.StructField) bool {
+	t := field.Type
+	return isSecret(field) || t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Struct &&
+		slices.ContainsFunc(reflect.VisibleFields(t.Elem()), isSecret)
+}
+
+// addSecrets completes a copy of the entry's source: it replaces the references in what the file gave, adds the headers
+// from the command line, and asks for a password that is missing.
+func (c *Config) addSecrets(source *crawl.Source, e *entry) error {
+	fields := reflect.ValueOf(source).Elem()
+	for _, k := range keysOf(fields.Type()) {
+		if !e.from[k.name].inFile() {
+			continue
+		}
+		all := isSecret(fields.Type().FieldByIndex(k.index)) || isUsername(k.name)
+		if err := expandWithin(fields.FieldByIndex(k.index), all, filepath.Dir(c.File)); err != nil {
+			return fmt.Errorf("%s: %s: %w", e.place, k.name, err)
+		}
+	}
+
+	account := &source.Fetch
+	for name, typed := range c.headers {
+		value, err := expand(typed, "")
+		if err != nil {
+			return fmt.Errorf("--header %s: %w", name, err)
+		}
+		account.Headers = withHeader(account.Headers, name, value)
+	}
+
+	onlyForGate := account.HTTPPassword != "" && !e.hasLogin()
+	if c.AskPassword == nil || account.Username == "" || account.Password != "" || account.KerberosKeytabFile != "" || onlyForGate {
+		return nil
+	}
+	var err error
+	account.Password, err = c.AskPassword(*source)
+	return err
+}
+
+// expandWithin replaces the references in v's secret fields, or in all of its text. It copies the lists and maps that
+// it goes through, since they are the entry's.
+func expandWithin(v reflect.Value, all bool, folder string) (err error) {
+	switch kind := v.Kind(); {
+	case v.IsZero():
+	case kind == reflect.String && all:
+		var text string
+		text, err = expand(v.String(), folder)
+		v.SetString(text)
+	case kind == reflect.Struct:
+		for field, member := range v.Fields() {
+			if field.IsExported() {
+				err = cmp.Or(err, expandWithin(member, all || isSecret(field), folder))
+			}
+		}
+	case kind == reflect.Slice:
+		v.Set(reflect.AppendSlice(reflect.MakeSlice(v.Type(), 0, v.Len()), v))
+		for _, item := range v.Seq2() {
+			err = cmp.Or(err, expandWithin(item, all, folder))
+		}
+	case kind == reflect.Map:
+		expanded := reflect.MakeMap(v.Type())
+		for name, written := range v.Seq2() {
+			member := reflect.New(written.Type()).Elem()
+			member.Set(written)
+			err = cmp.Or(err, expandWithin(member, all, folder))
+			expanded.SetMapIndex(name, member)
+		}
+		v.Set(expanded)
+	}
+	return err
+}
+
+// expand replaces the references in text. What they stand for is taken as it is. A relative path starts from folder.
+func expand(text, folder string) (string, error) {
+	var first error
+	text = reference.ReplaceAllStringFunc(text, func(match string) string {
+		value, err := lookUp(match, folder)
+		first = cmp.Or(first, err)
+		return value
+	})
+	return text, first
+}
+
+func lookUp(match, folder string) (string, error) {
+	parts := reference.FindStringSubmatch(match)
+	switch name, path := parts[1], parts[2]; {
+	case match == "$${":
+		return "${", nil
+	case filepath.IsAbs(path):
+		return readSecret(path)
+	case path != "":
+		return readSecret(filepath.Join(folder, path))
+	case name == "":
+		return "", errors.New("a ${ begins neither ${NAME} nor ${file:PATH}: write $${ if it is part of the value")
+	case os.Getenv(name) == "":
+		return "", fmt.Errorf("the variable %s is not set: export it", name)
+	default:
+		return os.Getenv(name), nil
+	}
+}
+
+func readSecret(path string) (string, error) {
+	data, err := readLimited(path)
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot read the secret: %w: correct the path in ${file:…}", err)
+	}
+	secret := strings.TrimRight(string(data), "\r\n")
+	if secret == "" {
+		return "", fmt.Errorf("%s is empty: put the secret in it", path)
+	}
+	return secret, nil
+}
+
+// flagHeaders returns the values of --header by name, with their references still in them.
+func flagHeaders(flags *pflag.FlagSet) (map[string]string, error) {
+	flag := changedFlag(flags, "header")
+	if flag == nil {
+		return nil, nil
+	}
+	var headers map[string]string
+	for _, line := range flag.Value.(pflag.SliceValue).GetSlice() {
+		name, value, ok := strings.Cut(line, ":")
+		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+		if !ok || name == "" || strings.ContainsAny(name, " \t=$") {
+			return nil, errors.New("--header takes a name, a colon and a value: write --header 'X-Api-Key: ${API_KEY}'")
+		}
+		if secretHeader.MatchString(name) && !strings.Contains(strings.ReplaceAll(value, "$${", ""), "${") {
+			return nil, fmt.Errorf("--header %s would show a secret to other users of this machine: put the value in a "+
+				"variable and write --header '%[1]s: ${%s}', in single quotes",
+				name, strings.ToUpper(notInAName.ReplaceAllString(name, "_")))
+		}
+		headers = withHeader(headers, name, value)
+	}
+	return headers, nil
+}
+
+// withHeader returns a copy of headers in which name, in any letter case, has the given value.
+func withHeader(headers map[string]string, name, value string) map[string]string {
+	merged := map[string]string{}
+	maps.Copy(merged, headers)
+	maps.DeleteFunc(merged, func(other, _ string) bool { return strings.EqualFold(strings.TrimSpace(other), name) })
+	merged[name] = value
+	return merged
+}
