@@ -44,6 +44,8 @@ type Step struct {
 	WaitURL  string            `mapstructure:"wait_for_url" json:"wait_for_url,omitempty"`
 	// Assert fails the login unless the settled page meets the condition.
 	Assert Condition `mapstructure:"assert" json:"assert,omitzero"`
+	// Steps makes the step a group, whose members are run in turn. Its If is judged once, before the first of them.
+	Steps []Step `mapstructure:"steps" json:"steps,omitempty"`
 
 	// Value is for Fill and Select.
 	Value string `mapstructure:"value" json:"-" secret:"true"`
@@ -121,6 +123,9 @@ func (s Step) actions() (found []string) {
 	if s.Wait != 0 {
 		found = append(found, "wait "+s.Wait.String())
 	}
+	if len(s.Steps) > 0 {
+		found = append(found, "run a group of steps")
+	}
 	return found
 }
 
@@ -167,6 +172,11 @@ func (s Step) Validate() error {
 			if err := selector.Validate(); err != nil {
 				return err
 			}
+		}
+	}
+	for i, member := range s.Steps {
+		if err := member.Validate(); err != nil {
+			return fmt.Errorf("its step %d: %w", i+1, err)
 		}
 	}
 	return nil
