@@ -65,7 +65,7 @@ linters:
         crawl:
           list-mode: lax
           files: ["**/crawl/*.go", "!$test"]
-          allow: [github.com/rendex/rendex/crawl/, github.com/rendex/rendex/storage]
+          allow: [github.com/rendex/rendex/crawl/, github.com/rendex/rendex/loginseq, github.com/rendex/rendex/storage]
           deny: *others
         visit:
           list-mode: lax

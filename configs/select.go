@@ -73,19 +73,49 @@ func (c *Config) SourceFor(url, name string) (crawl.Source, error) {
 	if name != "" && c.named(name) == nil {
 		return crawl.Source{}, c.unknownSource(name)
 	}
-	url, err := scope.Start(url)
+	g, err := c.groupOf(url, name)
+	if err == nil {
+		err = c.checkCredentials([]group{g})
+	}
 	if err != nil {
 		return crawl.Source{}, err
 	}
-	groups := c.group([]string{url}, name)
-	if err := c.checkCredentials(groups); err != nil {
+	return c.ready(g)
+}
+
+// Sources returns the configured sources, unchecked and without looking up their secrets.
+func (c *Config) Sources() []crawl.Source {
+	sources := make([]crawl.Source, len(c.sources))
+	for i, e := range c.sources {
+		sources[i] = e.Source
+	}
+	return sources
+}
+
+// SourceAt returns the configured source that covers a URL, or else the one that a crawl of that URL would make. It is
+// unchecked, and its secrets are not looked up.
+func (c *Config) SourceAt(url string) (crawl.Source, error) {
+	g, err := c.groupOf(url, "")
+	if err != nil {
 		return crawl.Source{}, err
 	}
-	g := groups[0]
+	source := g.settings.Source
+	if source.Name == "" {
+		source.Name, source.URLs = g.name, g.urls
+	}
+	return source, nil
+}
+
+func (c *Config) groupOf(typed, name string) (group, error) {
+	url, err := scope.Start(typed)
+	if err != nil {
+		return group{}, err
+	}
+	g := c.group([]string{url}, name)[0]
 	if g.settings.Name == "" && c.named(g.name) != nil {
 		g.name = url // as in a crawl, so that it does not get that source's cookies
 	}
-	return c.ready(g)
+	return g, nil
 }
 
 // group is URLs that are crawled as one source.

@@ -3,6 +3,8 @@ package crawl
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -92,12 +94,17 @@ func (c *coordinator) drain(ctx context.Context) error {
 	}
 
 	err := c.loop(ctx)
+	failed := err != nil && ctx.Err() == nil
 
 	cancel()
 	close(c.tasks)
 	workers.Wait()
 	for c.active > 0 {
 		_ = c.receive(<-c.visited) // a visit that was cut short stays in the queue
+	}
+	if failed {
+		// A site that has just refused the login may hide its pages too. These stay in the queue, and in the index.
+		c.pending.Visits = slices.DeleteFunc(c.pending.Visits, func(v storage.Visit) bool { return v.Remove })
 	}
 	err = cmp.Or(c.flush(ctx), err)
 	c.report()
@@ -243,7 +250,7 @@ func (c *coordinator) receive(t task) error {
 	t.host.active--
 	c.active--
 	if t.err != nil {
-		return t.err
+		return fmt.Errorf("the crawl stopped, and the index keeps its pages: %w", t.err)
 	}
 	c.answered = c.answered || t.result.Status != 0
 	t.host.adapt(t.result, t.began, time.Now())

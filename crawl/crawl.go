@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rendex/rendex/crawl/visit"
+	"github.com/rendex/rendex/loginseq"
 	"github.com/rendex/rendex/storage"
 )
 
@@ -13,14 +14,17 @@ import (
 type visitor interface {
 	Visit(ctx context.Context, job visit.Job) (visit.Result, error)
 	Concurrency() int
+	Session() *loginseq.Session
+	Logins() int
 }
 
 // Run crawls a source into db, and returns when every URL has an outcome. Pages that fail are no error; they are in the
 // summary. Unless it is nil, progress is called a few times a second from the calling goroutine, and must not block.
+// The run begins with the source's saved cookies and web storage, and saves them however it ends.
 //
 // When ctx is cancelled, Run commits what is finished and returns the context's error with the summary so far. After
 // that, or a crash, the next Run of the source with the same URLs resumes. Other errors to tell apart are [ErrBusy],
-// [*EmptyError] and [*StartError].
+// [*EmptyError], [*StartError] and [fetch.ErrCredentialsRefused].
 func Run(ctx context.Context, db *storage.DB, source Source, progress func(Progress)) (Summary, error) {
 	source, err := source.resolve()
 	if err != nil {
@@ -40,17 +44,26 @@ func runWith(ctx context.Context, db *storage.DB, source Source, v visitor, prog
 	if err != nil {
 		return Summary{Source: source.Name}, err
 	}
+	jar, err := keepJar(ctx, run.Jar(), source, v.Session())
+	if err != nil {
+		return Summary{Source: source.Name}, errors.Join(err, run.Close())
+	}
 	crawlErr := newCoordinator(source, run, v, progress).crawl(ctx)
+	jarErr := jar.Close()
 
 	ctx = context.WithoutCancel(ctx) // an interrupted run has a summary too
 	summary, err := summarize(ctx, run)
 	summary.Source, summary.Elapsed = source.Name, time.Since(began)
+	summary.Logins, summary.JarNote = v.Logins(), jar.Note
+	if errors.Is(jarErr, storage.ErrNoKey) { // the pages are indexed all the same
+		summary.JarNote, jarErr = "the cookies were not saved: "+jarErr.Error(), nil
+	}
 	if crawlErr != nil {
 		err = crawlErr
 	} else if err == nil {
 		err = verdict(ctx, run, summary)
 	}
-	return summary, errors.Join(err, run.Close())
+	return summary, errors.Join(err, jarErr, run.Close())
 }
 
 // crawl is a run from top to bottom.

@@ -206,7 +206,10 @@ func TestCancelledRunResumes(t *testing.T) {
 	}
 }
 
-type brokenVisitor struct{ err error }
+type brokenVisitor struct {
+	signedOut
+	err error
+}
 
 func (brokenVisitor) Concurrency() int { return 2 }
 
@@ -217,7 +220,7 @@ func (v brokenVisitor) Visit(context.Context, visit.Job) (visit.Result, error) {
 func TestVisitorErrorEndsTheRunAndLosesNothing(t *testing.T) {
 	s, db := newSite(t, routes{"/": page("home")}), newDB(t)
 	noChrome := errors.New("no browser")
-	if _, err := runWith(t.Context(), db, must(quick(s.URL).resolve()), brokenVisitor{noChrome}, nil); !errors.Is(err, noChrome) {
+	if _, err := runWith(t.Context(), db, must(quick(s.URL).resolve()), brokenVisitor{err: noChrome}, nil); !errors.Is(err, noChrome) {
 		t.Errorf("got %v", err)
 	}
 	crawl(t, db, quick(s.URL))

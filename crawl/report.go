@@ -31,6 +31,10 @@ type Summary struct {
 	// Documents is the number now in the source, from this run and earlier ones.
 	Documents int           `json:"documents"`
 	Elapsed   time.Duration `json:"elapsed"`
+	// Logins is how often this part of the run signed in.
+	Logins int `json:"logins,omitempty"`
+	// JarNote says why the saved cookies were not used, or the new ones not saved. It is usually empty.
+	JarNote string `json:"jar_note,omitempty"`
 	// Failures are the first few URLs that failed, and Notes the first few that were read but reached a limit.
 	Failures []Problem `json:"failures,omitempty"`
 	Notes    []Problem `json:"notes,omitempty"`

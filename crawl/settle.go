@@ -13,7 +13,10 @@ import (
 // maxRedirects is the length of the longest chain that is followed, as in browsers.
 const maxRedirects = 20
 
-const reasonDisallowed = "robots.txt disallows it"
+const (
+	reasonDisallowed = "robots.txt disallows it"
+	reasonSignOut    = "a sign-out link"
+)
 
 // settle turns the final result of a held URL into its outcome, and admits what the result leads to.
 func (c *coordinator) settle(target storage.Target, result visit.Result) {
@@ -34,10 +37,27 @@ func (c *coordinator) settle(target storage.Target, result visit.Result) {
 	default:
 		c.settlePage(&v, result)
 	}
+	if v.Outcome != storage.Redirected {
+		c.recordWithSignOuts(v, result.SignOutLinks)
+		return
+	}
 	c.record(v)
-
-	if v.Outcome == storage.Redirected && result.Document != nil && len(v.Found) > 0 {
+	if result.Document != nil && len(v.Found) > 0 {
 		c.settleArrival(v.Found[0], result)
+	}
+}
+
+// recordWithSignOuts records a visit, and then its page's sign-out links as skipped. They are queued and settled in one
+// batch, so no worker is ever given one.
+func (c *coordinator) recordWithSignOuts(v storage.Visit, links []string) {
+	first := len(v.Found)
+	for _, link := range links {
+		v.Found = c.admit(v.Found, &v.Target, storage.Target{URL: link, Role: storage.RolePage})
+	}
+	c.record(v)
+	for _, target := range v.Found[first:] {
+		c.host(target.Origin).take(keyOf(target))
+		c.record(storage.Visit{Target: target, Outcome: storage.Skipped, Reason: reasonSignOut})
 	}
 }
 

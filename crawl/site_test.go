@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,11 +18,13 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/rendex/rendex/crawl/visit"
+	"github.com/rendex/rendex/loginseq"
 	"github.com/rendex/rendex/storage"
 )
 
 func TestMain(m *testing.M) {
 	_ = flag.Set("rapid.seed", "1")
+	_ = os.Setenv("RENDEX_KEY", "a key for tests") // so that none is made in the user's folder
 	goleak.VerifyTestMain(m)
 }
 
@@ -192,8 +195,15 @@ func expectTitles(t *testing.T, db *storage.DB, want string) {
 	}
 }
 
+// signedOut is the part of a stand-in visitor that has no cookies.
+type signedOut struct{}
+
+func (signedOut) Session() *loginseq.Session { return loginseq.NewSession() }
+func (signedOut) Logins() int                { return 0 }
+
 // script stands in for the visitor, to give results that need a browser or a public host. Other URLs are gone.
 type script struct {
+	signedOut
 	mu      sync.Mutex
 	results map[string]visit.Result
 	visits  map[string]int

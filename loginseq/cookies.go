@@ -21,6 +21,8 @@ const (
 	longestLife   = 400 * 24 * time.Hour
 	// mostCookies is RFC 6265's least capacity for a jar. It stops a site that sets a new cookie on every page.
 	mostCookies = 3000
+	// chromeKeeps is how many cookies Chrome holds for a site. Past that it drops some, without a word.
+	chromeKeeps = 180
 	// rememberedValues is how many replaced values of a cookie are still recognised.
 	rememberedValues = 32
 )
@@ -125,8 +127,8 @@ func (s *Session) evict(jar map[render.CookieKey]render.Cookie) {
 }
 
 // Transport returns the transport for Chrome's requests. Chrome decides which cookies a request carries. The session
-// brings their values up to date, since another tab may have been given newer ones, and takes in those that the answer
-// sets.
+// brings their values up to date, since another tab may have been given newer ones, adds those that Chrome had no room
+// for, and takes in those that the answer sets.
 func (s *Session) Transport(next http.RoundTripper) http.RoundTripper {
 	return browserTransport{session: s, next: next}
 }
@@ -138,7 +140,7 @@ type browserTransport struct {
 
 func (t browserTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	sent := strings.Join(req.Header.Values("Cookie"), "; ")
-	if fresh := t.session.freshen(req.URL, sent); fresh != sent {
+	if fresh := complete(t.session.Snapshot(), req, t.session.freshen(req.URL, sent)); fresh != sent {
 		req = req.Clone(req.Context())
 		req.Header.Set("Cookie", fresh)
 	}
@@ -165,4 +167,47 @@ func (s *Session) freshen(u *url.URL, header string) string {
 		}
 	}
 	return strings.Join(pairs, "; ")
+}
+
+// complete returns the Cookie header of one of Chrome's requests with the cookies that Chrome may have dropped. A request
+// that it sent none with is meant to have none.
+func complete(state *render.Snapshot, req *http.Request, header string) string {
+	if header == "" || !overflows(state.Cookies, render.CookieHost(req.URL)) {
+		return header
+	}
+	sent := map[string]bool{}
+	for pair := range strings.SplitSeq(header, "; ") {
+		name, _, _ := strings.Cut(pair, "=")
+		sent[name] = true
+	}
+	crossSite := req.Header.Get("Sec-Fetch-Site") == "cross-site"
+	dropped := render.Snapshot{Cookies: maps.Clone(state.Cookies)}
+	maps.DeleteFunc(dropped.Cookies, func(key render.CookieKey, c render.Cookie) bool {
+		return sent[cmp.Or(key.Name, c.Value)] || crossSite && c.SameSite != "None"
+	})
+	return strings.TrimSuffix(header+"; "+dropped.CookieHeader(req.URL), "; ")
+}
+
+// overflows tells whether the jar has more cookies for a domain's site than Chrome keeps. Then a cookie's absence from
+// Chrome does not mean that it was withheld or deleted.
+func overflows(jar map[render.CookieKey]render.Cookie, domain string) bool {
+	if len(jar) <= chromeKeeps {
+		return false
+	}
+	site, n := siteOf(domain), 0
+	for key := range jar {
+		if key.Domain == site || strings.HasSuffix(key.Domain, "."+site) {
+			n++
+		}
+	}
+	return n > chromeKeeps
+}
+
+// siteOf returns the registrable domain of a host or a cookie's domain. An address or a single label is its own site.
+func siteOf(domain string) string {
+	host := strings.TrimPrefix(domain, ".")
+	if site, err := publicsuffix.EffectiveTLDPlusOne(host); err == nil && net.ParseIP(strings.Trim(host, "[]")) == nil {
+		return site
+	}
+	return host
 }

@@ -19,6 +19,7 @@ type Session struct {
 	mu sync.Mutex
 	// superseded holds each cookie's last few values that a server has since replaced.
 	superseded map[render.CookieKey][]string
+	memory     Memory
 }
 
 // NewSession returns a session with no cookies and no storage.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -22,6 +21,7 @@ type Run struct {
 	Site []string
 
 	db           *DB
+	source       string
 	id, sourceID int64
 	lock         *flock.Flock
 	analyzer     analyze.Analyzer
@@ -31,15 +31,10 @@ type Run struct {
 // had the same start URLs, and otherwise begins one with an empty queue. If the source is being crawled, by any
 // process, the error is [ErrSourceBusy].
 func (db *DB) BeginRun(ctx context.Context, source string, startURLs []string) (*Run, error) {
-	run := &Run{db: db}
+	run := &Run{db: db, source: source}
 	var err error
-	if run.sourceID, err = db.ensureSource(ctx, source); err != nil {
-		return nil, db.explain(err)
-	}
-	if run.lock, err = db.lockSource(run.sourceID); errors.Is(err, ErrSourceBusy) {
-		return nil, fmt.Errorf("source %q in %s is %w: wait for that crawl to end, or stop it", source, db.name, err)
-	} else if err != nil {
-		return nil, db.explain(err)
+	if run.sourceID, run.lock, err = db.claimSource(ctx, source); err != nil {
+		return nil, err
 	}
 
 	starts := joinURLs(slices.Compact(slices.Sorted(slices.Values(startURLs))))

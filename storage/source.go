@@ -22,6 +22,38 @@ func (db *DB) ensureSource(ctx context.Context, name string) (id int64, err erro
 	return id, err
 }
 
+// claimSource locks the named source, which it adds if need be.
+func (db *DB) claimSource(ctx context.Context, name string) (int64, *flock.Flock, error) {
+	id, err := db.ensureSource(ctx, name)
+	if err != nil {
+		return 0, nil, db.explain(err)
+	}
+	lock, err := db.lockSource(id)
+	if errors.Is(err, ErrSourceBusy) {
+		return 0, nil, fmt.Errorf("source %q in %s is %w, or its cookies are in use: wait for that command to end, or stop it",
+			name, db.name, err)
+	}
+	return id, lock, db.explain(err)
+}
+
+// Sources returns the names of the sources, in order.
+func (db *DB) Sources(ctx context.Context) ([]string, error) {
+	scan := func(rows *sql.Rows, name *string) error { return rows.Scan(name) }
+	return collect(stream(ctx, db.readers, scan, `SELECT name FROM sources ORDER BY name`))
+}
+
+// StartURLs returns those of the named source's last run, if it has had one.
+func (db *DB) StartURLs(ctx context.Context, source string) ([]string, error) {
+	var column string
+	err := db.readers.QueryRowContext(ctx, `
+		SELECT start_urls FROM runs JOIN sources ON sources.id = source_id WHERE name = ? ORDER BY runs.id DESC LIMIT 1`,
+		source).Scan(&column)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	}
+	return splitURLs(column), db.explain(err)
+}
+
 // findSource returns the id of the named source, or 0, meaning all of them, for an empty name.
 func findSource(ctx context.Context, q querier, name string) (int64, error) {
 	if name == "" {

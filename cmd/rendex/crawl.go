@@ -11,6 +11,7 @@ import (
 
 	"github.com/rendex/rendex/configs"
 	"github.com/rendex/rendex/crawl"
+	"github.com/rendex/rendex/crawl/fetch"
 	"github.com/rendex/rendex/storage"
 )
 
@@ -62,8 +63,17 @@ func addDelayFlag(cmd *cobra.Command) {
 // crawlAll crawls the sources in turn. One that fails does not keep the others from their turn.
 func crawlAll(cmd *cobra.Command, db *storage.DB, selections []configs.Selection) error {
 	var verdict error
+	// refusedBy names the source that refused an account, which a further attempt might lock.
+	type account struct{ username, password string }
+	refusedBy := map[account]string{}
 	for _, selection := range selections {
-		err := crawlOne(cmd, db, selection)
+		var err error
+		user := account{selection.Fetch.Username, selection.Fetch.Password}
+		if other, refused := refusedBy[user]; refused {
+			err = fmt.Errorf("not crawled, as %s refused the same username and password", other)
+		} else if err = crawlOne(cmd, db, selection); errors.Is(err, fetch.ErrCredentialsRefused) && user.password != "" {
+			refusedBy[user] = selection.Name
+		}
 		switch {
 		case err == nil:
 			continue
@@ -98,6 +108,9 @@ func crawlOne(cmd *cobra.Command, db *storage.DB, selection configs.Selection) e
 		}
 	})
 	display.close()
+	if summary.JarNote != "" { // also after a failure, which it may explain
+		defer fmt.Fprintln(out, "  note:", printable(summary.JarNote))
+	}
 	switch {
 	case err == nil:
 		printSummary(out, summary)
@@ -119,6 +132,9 @@ func printSummary(w io.Writer, s crawl.Summary) {
 		if detail.n > 0 {
 			details = append(details, fmt.Sprintf("%d %s", detail.n, detail.what))
 		}
+	}
+	if s.Logins > 0 {
+		details = append(details, count(s.Logins, "login"))
 	}
 	line := fmt.Sprintf("Indexed %s of %s in %s", count(s.Indexed, "page"), printable(s.Source), roughly(s.Elapsed))
 	if s.Resumed {

@@ -46,7 +46,8 @@ func newUser(t *testing.T) *user {
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
 		return strings.HasPrefix(v, "RENDEX_") && !strings.HasPrefix(v, "RENDEX_CHROME=")
 	})
-	return &user{t: t, folder: t.TempDir(), temp: temp, env: append(env, runMain+"=1", "TMPDIR="+temp)}
+	env = append(env, runMain+"=1", "TMPDIR="+temp, "RENDEX_KEY=a key for tests")
+	return &user{t: t, folder: t.TempDir(), temp: temp, env: env}
 }
 
 func (u *user) write(name, text string) {

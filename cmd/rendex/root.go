@@ -83,6 +83,7 @@ func newRootCommand() *cobra.Command {
 		newSearchCommand(),
 		newExportCommand(),
 		newRenderCommand(),
+		newCookiesCommand(),
 		newDoctorCommand(),
 		newDemoCommand(),
 		newVersionCommand(),

@@ -5,6 +5,12 @@ CREATE TABLE sources (
     name TEXT NOT NULL UNIQUE
 ) STRICT;
 
+-- A source's cookies and web storage, encrypted with a key that is not in this file.
+CREATE TABLE jars (
+    source_id INTEGER PRIMARY KEY REFERENCES sources,
+    sealed    BLOB NOT NULL
+) STRICT;
+
 CREATE TABLE runs (
     id          INTEGER PRIMARY KEY AUTOINCREMENT,
     source_id   INTEGER NOT NULL REFERENCES sources,
