@@ -103,22 +103,20 @@ func (r realm) evaluate(ctx context.Context, result any, expression string) erro
 	return json.Unmarshal(answer.Result.Value, result)
 }
 
-// callWithNode runs a command whose arguments are a node of this realm and a string.
-func (r realm) callWithNode(ctx context.Context, command string, node cdp.BackendNodeID, arg string) error {
+// callWithNode is call for a command whose argument is a node of this realm.
+func (r realm) callWithNode(ctx context.Context, result any, command string, node cdp.BackendNodeID) error {
 	resolved, err := cdp.Call(ctx, r.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: node, ExecutionContextID: r.context})
 	if err != nil {
 		return err
 	}
-	encoded, err := json.Marshal(arg)
-	if err != nil {
-		return fmt.Errorf("encoding an argument of %s: %w", command, err)
-	}
-	_, err = cdp.Call(ctx, r.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
+	answer, err := cdp.Call(ctx, r.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
 		ObjectID:            resolved.Object.ObjectID,
-		FunctionDeclaration: fmt.Sprintf("function (arg) { %s.%s(this, arg) }", agentName, command),
-		Arguments:           []*runtime.CallArgument{{Value: encoded}},
+		FunctionDeclaration: fmt.Sprintf("function () { return %s.%s(this) }", agentName, command),
 	})
-	return err
+	if err != nil || result == nil {
+		return err
+	}
+	return json.Unmarshal(answer.Result.Value, result)
 }
 
 // describeException returns the first line of an exception's message.

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -44,7 +45,7 @@ func (l *load) capture(ctx context.Context, timedOut bool) (*Page, error) {
 	if stranded && l.beforeClick != nil {
 		page.Root = l.beforeClick.Root
 	}
-	page.TimedOut, page.Limited = timedOut, page.Limited || l.cutShort
+	page.TimedOut, page.Limited = timedOut, page.Limited || l.cutShort != ""
 	if l.req.Screenshot {
 		if page.Screenshot, err = l.screenshot(ctx); err != nil {
 			return nil, err
@@ -58,7 +59,7 @@ func (l *load) capture(ctx context.Context, timedOut bool) (*Page, error) {
 	page.Routes = append(page.Routes, w.routes...)
 	page.Problems, page.Console = slices.Clone(w.problems), slices.Clone(w.console)
 	page.Timeline = slices.SortedStableFunc(slices.Values(w.timeline), func(a, b Span) int { return int(a.Start - b.Start) })
-	page.Ended = l.ending(page)
+	page.Ended, page.Unfinished = l.ending(page), w.unfinished && w.leftUnanswered
 	w.supply.credit(w.endpoints, func(word string) bool { return page.Root != nil && holdsText(page.Root, word) })
 	return page, nil
 }
@@ -79,8 +80,8 @@ func (l *load) ending(page *Page) string {
 		return fmt.Sprintf("reached the %v page limit while waiting for %s", l.opts.PageTimeout, waitingFor)
 	case page.TimedOut:
 		return fmt.Sprintf("reached the %v page limit while its scripts were still busy", l.opts.PageTimeout)
-	case l.cutShort:
-		return fmt.Sprintf("stopped scrolling and clicking near the %v page limit", l.opts.PageTimeout)
+	case l.cutShort != "":
+		return "stopped scrolling and clicking " + l.cutShort
 	case page.Limited:
 		return fmt.Sprintf("reached the scroll limit of %d with more to load", l.opts.ScrollLimit)
 	case open > 0:
@@ -110,18 +111,22 @@ func (l *load) flatten(ctx context.Context) (page *Page, stranded bool, err erro
 
 	// Children go first, so that each is ready when its parent is built. A frame that has just gone is left out.
 	page = &Page{}
-	contents := map[string]frameContent{}
+	contents := map[cdp.FrameID]map[string]frameContent{}
 	for _, f := range slices.Backward(parts) {
 		owner, err := cdp.Call(ctx, l.tab.target, dom.GetFrameOwner, dom.GetFrameOwnerParams{FrameID: f.id})
-		if err != nil || realms[f.parent].callWithNode(ctx, "markFrame", owner.BackendNodeID, string(f.id)) != nil {
+		var number int
+		if err != nil || realms[f.parent].callWithNode(ctx, &number, "numberFrame", owner.BackendNodeID) != nil || number == 0 {
 			continue
 		}
-		if answer, root, err := l.readRealm(ctx, realms[f.id], contents); err == nil {
-			contents[string(f.id)] = frameContent{base: answer.Base, root: root}
+		if answer, root, err := l.readRealm(ctx, realms[f.id], contents[f.id]); err == nil {
+			if contents[f.parent] == nil {
+				contents[f.parent] = map[string]frameContent{}
+			}
+			contents[f.parent][strconv.Itoa(number)] = frameContent{base: answer.Base, root: root}
 			page.Limited = page.Limited || answer.Limited
 		}
 	}
-	answer, root, err := l.readRealm(ctx, l.tab.main(), contents)
+	answer, root, err := l.readRealm(ctx, l.tab.main(), contents[l.watch.mainFrame])
 	if err != nil {
 		return nil, false, err
 	}
@@ -205,7 +210,7 @@ func (l *load) adoptClosedRoots(ctx context.Context, realms map[cdp.FrameID]real
 	}
 	search(document.Root, l.tab.main())
 	for _, id := range slices.Sorted(maps.Keys(roots)) {
-		_ = roots[id].callWithNode(ctx, "adoptRoot", id, "")
+		_ = roots[id].callWithNode(ctx, nil, "adoptRoot", id)
 	}
 }
 

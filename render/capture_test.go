@@ -38,6 +38,8 @@ func flattenCases() []pageCase {
 		{"frame without scripts", "a", `<iframe sandbox srcdoc="<p>a</p>"></iframe>`},
 		{"frame in a shadow root", "a", `<div id=h></div>` + script(`h.attachShadow({mode: "closed"}).innerHTML = '<iframe srcdoc="a"></iframe>'`)},
 		{"removed frame", "", `<iframe id=f srcdoc="a<script>setInterval(() => {}, 10)</script>"></iframe>` + script(`setTimeout(() => f.remove(), 500)`)},
+		{"frames not meant to be seen", "tab", `<iframe hidden srcdoc=a></iframe><iframe width=0 height=0 srcdoc=b></iframe><div hidden><iframe srcdoc=tab></iframe></div>`},
+		{"copies of slides", "a b", `<p class="slick-slide slick-cloned">b<p class=slick-slide>a<p class=git-clone>b<p class="swiper-slide swiper-slide-duplicate">a`},
 		{"missing frame", "", `<iframe src="/missing"></iframe>`},
 		{"object", "a", `<object data="/say?as=page&word=a"></object>`},
 		{"rewritten document", "a", script(`onload = () => { document.write("<p>a</p>"); document.close() }`)},

@@ -13,8 +13,11 @@ const (
 	// lessons is how many pages confirm what an open request does before later pages rely on it.
 	lessons = 3
 	// briefShare is the share of the full wait that a request gets while it is being confirmed as endless, and the
-	// least that a stream of content gets after its last message.
+	// least that a stream which may be content gets after its last message.
 	briefShare = 10
+	// mostFullWaits is how many pages wait in full for a request because they say that they are loading. A site may
+	// have a widget that always says so.
+	mostFullWaits = 32
 	// mostSuppliers bounds the memory for sites whose every page has an endpoint of its own.
 	mostSuppliers = 100_000
 )
@@ -58,8 +61,9 @@ type endpoints struct {
 	full time.Duration
 	seed maphash.Seed
 
-	mu        sync.Mutex
-	suppliers map[uint64]struct{}
+	mu sync.Mutex
+	// suppliers tells, for each, whether it is certain that the content was its.
+	suppliers map[uint64]bool
 	open      map[string]*openCall
 }
 
@@ -72,20 +76,21 @@ type openCall struct {
 }
 
 func newEndpoints(full time.Duration) *endpoints {
-	return &endpoints{full: full, seed: maphash.MakeSeed(), suppliers: map[uint64]struct{}{}, open: map[string]*openCall{}}
+	return &endpoints{full: full, seed: maphash.MakeSeed(), suppliers: map[uint64]bool{}, open: map[string]*openCall{}}
 }
 
 // deadline returns when a request stops holding its page. heard is when its endpoint last brought that page content,
-// or zero.
-func (e *endpoints) deadline(ep endpoint, start, heard time.Time) time.Time {
+// or zero. needed tells that the page looks as if it were waiting for it.
+func (e *endpoints) deadline(ep endpoint, start, heard time.Time, needed bool) time.Time {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	full, brief := start.Add(e.full), e.full/briefShare
 	known := e.open[ep.call]
-	if known == nil {
+	if known == nil || (needed && known.fullWaits < mostFullWaits) {
 		return full
 	}
-	if _, supplier := e.suppliers[maphash.String(e.seed, ep.path)]; !supplier {
+	certain, supplier := e.suppliers[maphash.String(e.seed, ep.path)]
+	if !supplier {
 		// The brief waits let an endpoint that was only slow at first show that it does answer.
 		if known.briefWaits < lessons {
 			return start.Add(brief)
@@ -98,7 +103,11 @@ func (e *endpoints) deadline(ep endpoint, start, heard time.Time) time.Time {
 	if start.After(heard) {
 		heard = start
 	}
-	if silent := heard.Add(max(brief, 2*known.longestGap)); silent.Before(full) {
+	least := brief
+	if certain {
+		least = e.full / 2
+	}
+	if silent := heard.Add(max(least, 2*known.longestGap)); silent.Before(full) {
 		return silent
 	}
 	return full
@@ -123,10 +132,11 @@ func (e *endpoints) outwaited(ep endpoint, waited, gap time.Duration) {
 }
 
 // supplied records that an endpoint brought a page content. It is never again taken for endless.
-func (e *endpoints) supplied(ep endpoint) {
+func (e *endpoints) supplied(ep endpoint, certain bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if len(e.suppliers) < mostSuppliers || e.open[ep.call] != nil {
-		e.suppliers[maphash.String(e.seed, ep.path)] = struct{}{}
+		key := maphash.String(e.seed, ep.path)
+		e.suppliers[key] = e.suppliers[key] || certain
 	}
 }

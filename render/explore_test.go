@@ -34,6 +34,19 @@ func lazyCases() []pageCase {
 		{"sideways scroller", "more", `<div id=d style="overflow: auto"><div style="width: 9000px; height: 9px"></div></div>` +
 			script(`d.onscroll = () => d.scrollLeft > 7000 && !out.textContent && show("more")`)},
 		{"lazy frame", "framed", tall + tall + `<iframe loading=lazy src="/say?as=page&word=framed"></iframe>`},
+		{"sentinel with a count", numbered("p", 4) + " 400", feed + script(`let n = 0; new IntersectionObserver(([e]) => e.isIntersecting && n < 4 && (show("p" + n++), end.textContent = n * n * 25)).observe(end)`)},
+		{"short batches", numbered("p", 4), tall + `<div id=list></div><div id=end></div>` + script(`let n = 0;
+			new IntersectionObserver(([e]) => e.isIntersecting && n < 4 && (list.appendChild(document.createElement("div")).textContent = "p" + n++)).observe(end)`)},
+		{"one section at a time", "a b", tall + `<div id=a></div>` + tall + `<div id=b></div>` + script(`let busy; const o = new IntersectionObserver(([e]) => {
+			if (busy || !e.isIntersecting || e.boundingClientRect.top > innerHeight) return; busy = true; o.unobserve(e.target);
+			say(e.target.id).then((t) => { e.target.textContent = t; busy = false }) }); o.observe(a); o.observe(b)`)},
+		{"polled position", "seen", tall + `<div id=d></div>` + script(`setInterval(() => d.getBoundingClientRect().top < innerHeight && (d.textContent = "seen"), 200)`)},
+		{"upwards", "p0 p1 p2", `<div id=d style="height: 300px; overflow: auto"></div>` + script(`let n = 2; const more = () => {
+			d.prepend(Object.assign(document.createElement("p"), {textContent: "p" + n--, style: "height: 900px"})); d.scrollTop = 600 }; more(); d.onscroll = () => d.scrollTop < 50 && n >= 0 && more()`)},
+		{"list that opens in its middle", numbered("r", 200), virtualList(`(first) => list.replaceChildren(...range(first).map(row))`) + script(`box.scrollTop = 3000; draw()`)},
+		{"names taken by the page", "lazy", tall + `<div id=d></div>` + script(`const URL = 1, navigation = [], innerHeight = 0; function Event() {} function DOMRect() {}
+			new IntersectionObserver(([e]) => e.isIntersecting && addEventListener("scroll", () => d.textContent = "lazy")).observe(d)`)},
+		{"waits for the wheel", "moved", script(`addEventListener("wheel", () => show("moved"), {once: true})`)},
 		{"waits for the mouse", "moved", script(`addEventListener("mousemove", () => show("moved"), {once: true})`)},
 		{"clock beside a scroll", "tock", `<b id=b>0</b>` + tall + script(`let n = 0; onscroll = () => b.textContent = scrollY > 0 && scrollY < 4000 ? ++n : "tock"`)},
 		{"list that rebuilds", numbered("r", 200), virtualList(`(first) => list.replaceChildren(...range(first).map(row))`)},
@@ -80,6 +93,7 @@ func TestClicks(t *testing.T) {
 		{"rebuilt list and button", numbered("p", 6), script(`let n = 3; (function draw() {
 			out.innerHTML = "<ul>" + Array.from({length: n}, (_, i) => "<li>p" + i).join("") + "</ul>" + (n < 6 ? "<button class=more></button>" : "");
 			out.lastChild.onclick = () => { n++; draw() } })()`)},
+		{"pager", "p1 p2 p3 p0", `<button class=more id=b></button>` + script(`let n = 0; (b.onclick = () => out.innerHTML = "<p>p" + n++ % 4)()`)},
 		{"tabs", "first second third", `<button role=tab id=second></button><button role=tab id=third></button>` + script(`show("first");
 			onclick = (e) => { out.innerHTML = "<i>loading</i>"; say(e.target.id).then((t) => out.innerHTML = "<p>" + t) }`)},
 		{"in a shadow root", "opened", `<div id=d></div>` + script(`const r = d.attachShadow({mode: "closed"}); r.innerHTML = "<button class=more></button>";

@@ -38,7 +38,8 @@ type load struct {
 	waitingFor string
 	// beforeClick is the latest capture made before a click, for the case that the click leaves the page for good.
 	beforeClick *Page
-	cutShort    bool
+	// cutShort says why exploring ended early, if it did.
+	cutShort string
 	// controls gives each control a handle in the capture.
 	controls bool
 }
@@ -176,7 +177,8 @@ func (l *load) explore(ctx context.Context) error {
 	deadline, _ := ctx.Deadline()
 	deadline = deadline.Add(-l.opts.PageTimeout / 5)
 	for l.last.Explorable {
-		if l.cutShort = time.Now().After(deadline); l.cutShort {
+		if time.Now().After(deadline) {
+			l.cutShort = fmt.Sprintf("near the %v page limit", l.opts.PageTimeout)
 			return nil
 		}
 		if err := sleep(ctx, l.opts.Slow); err != nil {
@@ -207,7 +209,11 @@ func (l *load) act(ctx context.Context) (string, error) {
 		realms = append(realms, realm{session: l.tab.target, context: f.context})
 	}
 	for _, r := range realms {
-		if action := ""; r.call(ctx, &action, "explore") == nil && action != "" {
+		action := ""
+		if exception, threw := errors.AsType[*scriptError](r.call(ctx, &action, "explore")); threw && r.context == 0 {
+			l.cutShort = "at an error: " + exception.text
+		}
+		if action != "" {
 			return action, nil
 		}
 	}

@@ -79,6 +79,8 @@ type Page struct {
 	Ended string
 	// TimedOut marks a page that was captured at the time limit, before it had settled.
 	TimedOut bool
+	// Unfinished marks a page that still said that it was loading when a request that it had made was given up.
+	Unfinished bool
 	// Limited marks a page that had more to load when the scroll limit was reached.
 	Limited bool
 	// Problems lists the first requests that failed, were blocked or were not waited for.
@@ -108,7 +110,7 @@ type Problem struct {
 	URL  string      `json:"url"`
 	// Data marks a request for data or code, as opposed to an image, a font or a style.
 	Data bool `json:"data,omitempty"`
-	// Status is 0 if the server gave no answer.
+	// Status is 0 if the server gave no answer, as with most requests that are left open.
 	Status int    `json:"status,omitempty"`
 	Reason string `json:"reason"`
 }

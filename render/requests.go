@@ -22,6 +22,12 @@ type request struct {
 	worker   target.ID
 	// navigation marks the request for the main frame's document, which is waited for whatever it takes.
 	navigation bool
+	// chain is the request that this one repeats to no effect, or else itself. A long poll is such a chain.
+	chain *request
+	// open counts the chain's requests that are under way, and ended is when the last one ended.
+	open     int
+	ended    time.Time
+	answered bool
 	// abandoned marks a request that no longer holds the page.
 	abandoned bool
 	// severed is when the proxy was told to end it.
@@ -38,6 +44,11 @@ func (r *request) isStream() bool {
 // isData tells whether the page's script reads the answer.
 func (r *request) isData() bool {
 	return r.isStream() || r.kind == "Fetch" || r.kind == "XHR"
+}
+
+// isUnanswered tells whether the page's script is waiting for a first answer.
+func (r *request) isUnanswered() bool {
+	return r.isData() && !r.isStream() && !r.answered
 }
 
 // canSupply tells whether the answer can become text.
@@ -83,6 +94,9 @@ func (w *watch) requested(from target.ID, e *network.EventRequestWillBeSent) {
 		// Beacons, prefetches and reports cannot change the page. The agent follows the media that could.
 		return
 	}
+	if e.Type == "Document" {
+		delete(w.leaving, e.FrameID)
+	}
 	// A worker's own script is announced here and finished in the worker's session, before that is listened to.
 	if from == "" && e.LoaderID == "" {
 		return
@@ -101,6 +115,11 @@ func (w *watch) begin(id network.RequestID, r *request, method string) {
 		r.url = "data:"
 	}
 	r.start, r.endpoint = time.Now(), endpointOf(method, r.url)
+	if r.chain = w.chains[r.endpoint.call]; r.chain == nil || !r.isData() || (r.chain.open == 0 && r.start.Sub(r.chain.ended) > expectedEnd) {
+		r.chain, w.chains[r.endpoint.call] = r, r
+	}
+	r.chain.open++
+	r.abandoned, r.reported = r.chain.abandoned, r.chain.abandoned
 	w.requests[id] = r
 	w.changed()
 }
@@ -110,6 +129,7 @@ func (w *watch) answered(e *network.EventResponseReceived) {
 	if r == nil {
 		return
 	}
+	r.answered = true
 	status := int(e.Response.Status)
 	if status == http.StatusAccepted && strings.HasPrefix(r.endpoint.call, http.MethodGet) {
 		w.polling = true
@@ -170,7 +190,8 @@ func (w *watch) delivered(r *request, message []byte) {
 func (w *watch) end(id network.RequestID) {
 	if r := w.requests[id]; r != nil {
 		delete(w.requests, id)
-		if !r.abandoned {
+		r.chain.open--
+		if r.chain.ended = time.Now(); !r.abandoned {
 			w.mark(r.start, strings.ToLower(string(r.kind)), r.url)
 		}
 		w.changed()
@@ -183,77 +204,6 @@ func (w *watch) forget(gone func(*request) bool) {
 		if gone(r) {
 			delete(w.requests, id)
 		}
-	}
-	w.changed()
-}
-
-// traffic is the state of the page's requests at one moment.
-type traffic struct {
-	// holding counts the requests that are still waited for.
-	holding int
-	// changes and polling are the watch's.
-	changes int
-	polling bool
-	// loadingUntil is when the newest request that is expected to end soon stops being so.
-	loadingUntil time.Time
-	// deadline is when the first holding request is given up.
-	deadline time.Time
-}
-
-// expectedEnd is how long a request is waited for before the realms are asked what the other requests brought.
-const expectedEnd = 200 * time.Millisecond
-
-// traffic gives up the requests whose time is over, and describes the rest.
-func (w *watch) traffic() traffic {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	now := time.Now()
-	state := traffic{deadline: now.Add(time.Hour)}
-	for _, r := range w.requests {
-		if !r.abandoned && !now.Before(w.deadline(r)) {
-			w.abandon(r, now)
-		}
-		deadline := w.deadline(r)
-		if !now.Before(deadline) {
-			continue
-		}
-		if deadline.Before(state.deadline) {
-			state.deadline = deadline
-		}
-		state.holding++
-		if until := r.start.Add(expectedEnd); !r.isStream() && until.After(state.loadingUntil) {
-			state.loadingUntil = until
-		}
-	}
-	state.changes, state.polling = w.changes, w.polling
-	return state
-}
-
-// deadline returns when r stops holding the page.
-func (w *watch) deadline(r *request) time.Time {
-	switch {
-	case r.navigation:
-		return r.start.Add(time.Hour)
-	case r.abandoned:
-		// One that was severed holds until the page has learnt of its end.
-		return r.severed.Add(time.Second)
-	}
-	heard, _ := w.supply.heard(r.endpoint)
-	return w.endpoints.deadline(r.endpoint, r.start, heard)
-}
-
-func (w *watch) abandon(r *request, now time.Time) {
-	r.abandoned = true
-	_, gap := w.supply.heard(r.endpoint)
-	waited := now.Sub(r.start)
-	w.endpoints.outwaited(r.endpoint, waited, gap)
-	reason := fmt.Sprintf("still open after %v", waited.Round(100*time.Millisecond))
-	w.fail(r, LeftOpen, 0, reason)
-	w.mark(r.start, strings.ToLower(string(r.kind)), r.url+" ("+reason+")")
-	if !r.isData() {
-		// A script, style, image or frame that hangs would keep the document from being parsed or loaded.
-		w.proxy.sever(r.url)
-		r.severed = now
 	}
 	w.changed()
 }

@@ -42,8 +42,13 @@ func restore(root *html.Node, losses []loss) {
 			homes[l.group] = commonAncestor(homes[l.group], l.parent)
 		}
 	}
+	// A row that a list drew early and dropped belongs where it was lost last. A panel belongs where it was lost first.
+	keep := make([]bool, len(losses))
+	for i, l := range slices.Backward(losses) {
+		keep[i] = l.group != clickGroup && dropSeen(l.content, seen)
+	}
 	firstChildren := map[*html.Node]*html.Node{}
-	for _, l := range losses {
+	for i, l := range losses {
 		home, before := homes[l.group], (*html.Node)(nil)
 		if l.group == clickGroup && inTree(l.parent) {
 			// An earlier tab's panel goes before the one now shown.
@@ -52,7 +57,7 @@ func restore(root *html.Node, losses []loss) {
 			}
 			home, before = l.parent, firstChildren[l.parent]
 		}
-		if home != nil && dropSeen(l.content, seen) {
+		if home != nil && (keep[i] || (l.group == clickGroup && dropSeen(l.content, seen))) {
 			home.InsertBefore(l.content, before)
 		}
 	}

@@ -30,12 +30,12 @@ func TestSupplierIsNeverTakenForEndless(t *testing.T) {
 		supplied := false
 		for _, supplies := range rapid.SliceOf(rapid.Bool()).Draw(t, "pages") {
 			if supplies {
-				site.supplied(ep)
+				site.supplied(ep, false)
 				supplied = true
 			} else {
-				site.outwaited(ep, site.deadline(ep, start, time.Time{}).Sub(start), 0)
+				site.outwaited(ep, site.deadline(ep, start, time.Time{}, false).Sub(start), 0)
 			}
-			if wait := site.deadline(ep, start, time.Time{}).Sub(start); wait > full || (supplied && wait != full) {
+			if wait := site.deadline(ep, start, time.Time{}, false).Sub(start); wait > full || (supplied && wait != full) {
 				t.Fatalf("waits %v", wait)
 			}
 		}

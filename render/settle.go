@@ -12,12 +12,19 @@ import (
 	"github.com/chromedp/cdproto/target"
 )
 
-// mostDocuments bounds a chain of navigations by script.
-const mostDocuments = 20
+const (
+	// mostDocuments bounds a chain of navigations by script.
+	mostDocuments = 20
+	// mostReloads is how often a page may reload itself before it is taken to do so for good, as a dashboard does.
+	mostReloads = 3
+)
 
 // stepRequest is StepRequest in agent.js.
 type stepRequest struct {
 	Skip     float64       `json:"skip"`
+	Offset   float64       `json:"offset"`
+	Doubt    bool          `json:"doubt"`
+	Stay     bool          `json:"stay"`
 	Idle     bool          `json:"idle"`
 	Progress bool          `json:"progress"`
 	Images   []probedImage `json:"images,omitempty"`
@@ -32,9 +39,11 @@ type report struct {
 	// Busy means that work other than requests and timers is under way.
 	Busy bool `json:"busy"`
 	// Stirred means that something ran since the last step, which may have reached another realm.
-	Stirred bool    `json:"stirred"`
-	Skipped float64 `json:"skipped"`
-	Size    int     `json:"size"`
+	Stirred    bool    `json:"stirred"`
+	Skipped    float64 `json:"skipped"`
+	Offset     float64 `json:"offset"`
+	Unfinished bool    `json:"unfinished"`
+	Size       int     `json:"size"`
 	// Images are the URLs of images whose outcome the page is waiting for.
 	Images       []string `json:"images"`
 	Workers      int      `json:"workers"`
@@ -51,6 +60,7 @@ func (r *report) add(other report) {
 	}
 	r.Repeating = max(r.Repeating, other.Repeating)
 	r.Skipped = max(r.Skipped, other.Skipped)
+	r.Offset = max(r.Offset, other.Offset)
 	r.Size += other.Size
 	r.Workers += other.Workers
 	r.Busy = r.Busy || other.Busy
@@ -84,7 +94,9 @@ func (l *load) settle(ctx context.Context) error {
 		}
 		after := l.watch.traffic()
 		steady := complete && !sum.Busy && after.changes == before.changes
-		l.watch.measured(sum.Size, steady && sum.Fresh < 0)
+		l.watch.measured(sum, steady && sum.Fresh < 0)
+		after = l.watch.traffic()
+		steady = steady && after.changes == before.changes
 
 		skip, asked = 0, after.changes
 		switch {
@@ -93,6 +105,7 @@ func (l *load) settle(ctx context.Context) error {
 		case after.holding > 0:
 		case l.awaitsWorker(ctx, sum.Workers):
 		case sum.Fresh < 0 && sum.Repeating < 0:
+			l.watch.giveUp()
 			return nil
 		default:
 			// Skipping to a fresh timer runs the repeating ones on the way.
@@ -156,6 +169,10 @@ func (l *load) step(ctx context.Context, request stepRequest) (sum report, compl
 	w := l.watch
 	w.mu.Lock()
 	request.Progress, w.progress = w.progress, false
+	request.Offset, request.Stay = l.last.Offset, w.reloads >= mostReloads
+	for _, r := range w.requests {
+		request.Doubt = request.Doubt || r.isUnanswered()
+	}
 	workers := maps.Clone(w.workers)
 	documents, shown := w.documents, w.document
 	w.mu.Unlock()
@@ -183,6 +200,9 @@ func (l *load) step(ctx context.Context, request stepRequest) (sum report, compl
 		switch {
 		case err == nil:
 			sum.add(answer)
+			if r == l.tab.main() {
+				sum.Unfinished = answer.Unfinished
+			}
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case worker != "":
@@ -196,13 +216,14 @@ func (l *load) step(ctx context.Context, request stepRequest) (sum report, compl
 		}
 		return nil
 	}
-	for _, r := range realms {
-		if err := ask(r, ""); err != nil {
+	// The top frame goes last, so that what its timers tell the others finds their clocks moved already.
+	for _, id := range ids {
+		if err := ask(*workers[id], id); err != nil {
 			return sum, false, err
 		}
 	}
-	for _, id := range ids {
-		if err := ask(*workers[id], id); err != nil {
+	for _, r := range slices.Backward(realms) {
+		if err := ask(r, ""); err != nil {
 			return sum, false, err
 		}
 	}
@@ -245,15 +266,19 @@ func (t *tab) frameRealms() []realm {
 	return realms
 }
 
-// measured records the size of the page's text. calm means that nothing but open requests is pending.
-func (w *watch) measured(size int, calm bool) {
+// measured records what the realms reported. calm means that nothing but open requests is pending.
+func (w *watch) measured(sum report, calm bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	calmAt := -1
 	if calm {
 		calmAt = w.changes
 	}
-	w.supply.measured(size, calmAt)
+	if sum.Size != w.supply.size {
+		clear(w.chains)
+	}
+	w.unfinished = sum.Unfinished
+	w.supply.measured(sum.Size, calmAt)
 }
 
 func (d document) isHTML() bool {

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"sync"
@@ -21,6 +22,16 @@ func timerCases() []pageCase {
 		{"far timer", "in", script(`show("in"); setTimeout(() => out.textContent = "out", 5001)`)},
 		{"far countdown", "in", script(`show("in"); let left = 60; setInterval(() => --left || (out.textContent = "out"), 1000)`)},
 		{"chain of sleeps", "done", script(`(async () => { for (let i = 0; i < 3; i++) await new Promise((r) => setTimeout(r, 3000)); show("done") })()`)},
+		{"five sleeps", "done", script(`(async () => { for (const ms of [0, 0, 0, 1500, 1500, 1500, 1500, 1500]) await new Promise((r) => setTimeout(r, ms)); show("done") })()`)},
+		{"back-off", "done", script(`let n = 0; (function go() { say("x").then(() => ++n < 6 ? setTimeout(go, 125 * 2 ** n) : show("done")) })()`)},
+		{"wrapped timers", "done", script(`const real = setTimeout; window.setTimeout = (f, ms) => real(() => f(), ms);
+			(function beat() { setTimeout(beat, 100) })(); setTimeout(() => setTimeout(() => show("done"), 3000), 3000)`)},
+		{"idle limit on an interval", "content", script(`show("content"); const t = Date.now(); setInterval(() => Date.now() - t > 14000 && (out.textContent = "bye"), 5000)`)},
+		{"idle limit on a chain", "content", script(`show("content"); let n = 0; (function check() { ++n < 7 ? setTimeout(check, 5000) : out.textContent = "bye" })()`)},
+		{"signal as a timer", "done", script(`AbortSignal.timeout(3000).onabort = () => show("done")`)},
+		{"borrowed timer", "done", script(`const f = out.appendChild(document.createElement("iframe")); f.contentWindow.setTimeout.call(window, show, 1000, "done"); f.remove()`)},
+		{"timeline", "done", script(`const t = document.timeline.currentTime; (function next() { document.timeline.currentTime - t > 2000 ? show("done") : requestAnimationFrame(next) })()`)},
+		{"clock of a late frame", "true", script(`setTimeout(() => show(Math.abs(out.appendChild(document.createElement("iframe")).contentWindow.Date.now() - Date.now()) < 2000), 4000)`)},
 		{"third tick", "done", script(`let n = 0; setInterval(() => ++n == 3 && show("done"), 2500)`)},
 		{"poll that starts late", "done", script(`setTimeout(() => { const t = Date.now(), p = setInterval(() => Date.now() - t > 3000 && (clearInterval(p), show("done")), 50) }, 4500)`)},
 		{"typewriter", numbered("w", 100), script(`let n = 0; const t = setInterval(() => { show("w" + n); if (++n == 100) clearInterval(t) }, 120)`)},
@@ -49,6 +60,9 @@ func endlessCases() []pageCase {
 		{"heartbeat", "text", script(`setInterval(() => say("beat", 0), 400); say("text", 200).then(show)`)},
 		{"overlapping heartbeats", "text", script(`setInterval(() => say("beat", 150), 100); show("text")`)},
 		{"heartbeat by loop", "text", script(`(async () => { for (;;) { await say("beat", 0); await new Promise((r) => setTimeout(r, 500 + Math.random() * 99)) } })(); show("text")`)},
+		{"timers from new text", "text", script(`function tick(n) { setTimeout("tick(" + ++n + ")", 1000) } tick(0); show("text")`)},
+		{"long poll that reconnects", "text", script(`(function poll() { fetch("/live/poll?ms=300").then(poll) })(); show("text")`)},
+		{"reloads for good", "text", script(`show("text"); setTimeout(() => location.reload(), 3000)`)},
 		{"clock", "text", script(`setInterval(() => out.title = Date.now(), 10); show("text")`)},
 		{"zero timeouts", "text", script(`(function spin() { setTimeout(spin) })(); show("text")`)},
 		{"costly frames", "text", script(`(function draw() { for (const t = performance.now(); performance.now() - t < 20;); requestAnimationFrame(draw) })(); show("text")`)},
@@ -111,7 +125,10 @@ func asyncCases() []pageCase {
 		{"geolocation", "refused", script(`navigator.geolocation.getCurrentPosition(() => show("found"), () => show("refused"))`)},
 		{"cookie store", "a", script(`cookieStore.set("k", "a").then(() => cookieStore.get("k")).then((c) => show(c.value))`)},
 		{"fonts", "x ready", `<style>@font-face { font-family: f; src: url("/say?ms=200") } main { font-family: f }</style>` + script(`show("x"); document.fonts.ready.then(() => show("ready"))`)},
+		{"clock of a worker", "true", script(worker(`onmessage = (e) => postMessage(Math.abs(Date.now() - e.data) < 2000)`) + `setTimeout(() => w.postMessage(Date.now()), 4000)`)},
 		{"no service worker", "false", script(`show("serviceWorker" in navigator)`)},
+		{"service worker taken for granted", "0", script(`navigator.serviceWorker.register("/worker.js").then(() => navigator.serviceWorker.getRegistrations()).then((all) => show(all.length))`)},
+		{"prefetch", "done", script(`document.head.append(Object.assign(document.createElement("link"), {rel: "prefetch", href: "/say?ms=300", onload: () => show("done")}))`)},
 	}
 }
 
@@ -130,6 +147,10 @@ func displayCases() []pageCase {
 		{"image load", "40 30 true", script(`const i = new Image(); i.onload = () => show([i.naturalWidth, i.height, i.complete].join(" ")); i.src = "/picture.png"`)},
 		{"image in markup", "loaded", `<img src="/picture.png" onload="show('loaded')">`},
 		{"image by srcset", "loaded", `<img srcset="/picture.png 1x" onload="show('loaded')">`},
+		{"picture", "loaded", `<picture><source srcset="/picture.png"><img onload="show('loaded')"></picture>`},
+		{"image in SVG", "loaded", `<svg><image id=i /></svg>` + script(`i.addEventListener("load", () => show("loaded")); i.setAttribute("href", "/picture.png")`)},
+		{"preloaded image", "loaded", script(`document.head.append(Object.assign(document.createElement("link"), {rel: "preload", as: "image", href: "/picture.png?p", onload: () => show("loaded")}))`)},
+		{"dialog", "closed", `<dialog id=d></dialog>` + script(`d.onclose = () => show("closed"); d.showModal(); setTimeout(() => d.close(), 300)`)},
 		{"image as data", "1", script(`const i = new Image(); i.onload = () => show(i.width); i.src = "data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="`)},
 		{"missing image", "missing", `<img src="/missing.png" onload="show('loaded')" onerror="show('missing')">`},
 		{"image decode", "40", script(`const i = new Image(); i.src = "/picture.png"; i.decode().then(() => show(i.naturalWidth))`)},
@@ -283,6 +304,31 @@ func TestEndpointThatWasOnlySlowAtFirstIsWaitedForAgain(t *testing.T) {
 	}
 }
 
+func TestPageThatSaysItIsLoadingWaitsForARememberedRequest(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.mux.HandleFunc("/graphql", func(w http.ResponseWriter, r *http.Request) {
+		if query, _ := io.ReadAll(r.Body); string(query) != "article" {
+			<-r.Context().Done()
+		}
+		time.Sleep(600 * time.Millisecond)
+		fmt.Fprint(w, "article")
+	})
+	page := func(text, query string) string {
+		return s.page(script(`show("` + text + `"); fetch("/graphql", {method: "POST", body: "` + query + `"}).then((r) => r.text()).then((t) => out.textContent = t)`))
+	}
+	pool, polling := newPool(t, s, oneTab), page("text", "events")
+	for range lessons + 2 {
+		if mustRender(t, pool, polling).Unfinished {
+			t.Error("a page with its content is called unfinished")
+		}
+	}
+	if stalled := mustRender(t, pool, page("Loading…", "stall")); !stalled.Unfinished {
+		t.Errorf("a page without its content is not called unfinished: %+v", stalled)
+	}
+	wantWords(t, mustRender(t, pool, page("Loading…", "article")), "article")
+}
+
 func TestJobThatTheServerHasAcceptedIsGivenRealTime(t *testing.T) {
 	s := newSite(t)
 	ready := sync.OnceValue(func() time.Time { return time.Now().Add(time.Second) })
@@ -320,7 +366,7 @@ func TestNavigationsAreFollowed(t *testing.T) {
 		t.Errorf("a page that leads to a file gives %+v", page)
 	}
 
-	if _, err := pool.Render(t.Context(), Request{URL: s.page(script(`setTimeout(() => location.reload(), 1000)`))}); err == nil || !strings.Contains(err.Error(), "navigated more than") {
-		t.Errorf("a page that reloads for ever gives %v", err)
+	if _, err := pool.Render(t.Context(), Request{URL: s.page(script(`location.search = Date.now()`))}); err == nil || !strings.Contains(err.Error(), "navigated more than") {
+		t.Errorf("a page that navigates for ever gives %v", err)
 	}
 }

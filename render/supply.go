@@ -1,6 +1,7 @@
 package render
 
 import (
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -29,6 +30,8 @@ type delivery struct {
 	sizeBefore int
 	// plausible is set unless all data was small messages that came while other things were changing the page.
 	plausible bool
+	// certain is set if a message came while nothing else was changing the page.
+	certain bool
 	// words are those of the small messages.
 	words []string
 
@@ -50,11 +53,11 @@ func (s *supply) arrived(r *request, message []byte, changes int) (first bool) {
 	d.unmeasured = time.Now()
 	switch {
 	case d.plausible:
-	case message == nil || len(message) > smallMessage || !utf8.Valid(message):
-		d.plausible = true
 	case changes == s.calmAt:
 		// Whatever changes from here on, this message is the likely cause.
-		d.plausible, d.sizeBefore = true, s.size
+		d.plausible, d.certain, d.sizeBefore = true, true, s.size
+	case message == nil || len(message) > smallMessage || !utf8.Valid(message):
+		d.plausible = true
 	case len(d.words) < mostNotes:
 		d.words = append(d.words, strings.FieldsFunc(string(message), func(r rune) bool { return !unicode.IsLetter(r) })...)
 	}
@@ -87,12 +90,9 @@ func (s *supply) heard(ep endpoint) (time.Time, time.Duration) {
 func (s *supply) credit(site *endpoints, shows func(word string) bool) {
 	const shortestWord = 6 // shorter ones, as "type" and "hello", are on many pages anyway
 	for _, d := range s.deliveries {
-		supplied := d.plausible && s.size != d.sizeBefore
-		for _, word := range d.words {
-			supplied = supplied || (len(word) >= shortestWord && shows(word))
-		}
-		if supplied {
-			site.supplied(d.endpoint)
+		shown := slices.ContainsFunc(d.words, func(word string) bool { return len(word) >= shortestWord && shows(word) })
+		if shown || (d.plausible && s.size != d.sizeBefore) {
+			site.supplied(d.endpoint, shown || d.certain)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -15,10 +16,11 @@ type frameContent struct {
 }
 
 // buildTree turns the strings that agent/flatten.js makes into a document. It never parses markup, so a tree that only
-// a script could build keeps its shape. frames is keyed by frame id.
+// a script could build keeps its shape. frames is keyed by the number that stands for each.
 func buildTree(tokens []string, frames map[string]frameContent) *html.Node {
 	root := &html.Node{Type: html.DocumentNode}
 	var losses []loss
+	var clones []*html.Node
 	open := []*html.Node{root}
 	for i := 0; i < len(tokens); i++ {
 		if tokens[i] == "" {
@@ -47,6 +49,9 @@ func buildTree(tokens []string, frames map[string]frameContent) *html.Node {
 			// A page cannot set the marks itself.
 			if i++; i < len(tokens) && !strings.HasPrefix(rest, "data-rendex-") {
 				current.Attr = append(current.Attr, html.Attribute{Key: rest, Val: tokens[i]})
+				if rest == "class" && isSlideClone(tokens[i]) {
+					clones = append(clones, current)
+				}
 			}
 		case '^':
 			current.Attr = append(current.Attr, html.Attribute{Key: ShadowAttr})
@@ -71,6 +76,11 @@ func buildTree(tokens []string, frames map[string]frameContent) *html.Node {
 			open = append(open, content)
 		}
 	}
+	for _, clone := range clones {
+		if clone.Parent != nil {
+			clone.Parent.RemoveChild(clone)
+		}
+	}
 	if len(losses) > 0 {
 		restore(root, losses)
 	}
@@ -80,6 +90,13 @@ func buildTree(tokens []string, frames map[string]frameContent) *html.Node {
 // joinedText is the length up to which adjacent text nodes are joined, as a parser would have them. Beyond it, joining
 // would copy the same bytes over and over.
 const joinedText = 4096
+
+// isSlideClone tells whether a class marks one of the copies with which a carousel seems to go round.
+func isSlideClone(class string) bool {
+	return (strings.Contains(class, "clone") || strings.Contains(class, "duplicate")) && slideClone.MatchString(class)
+}
+
+var slideClone = regexp.MustCompile(`(slick|slide)[_-]+(cloned?|duplicate)(\s|$)|owl-item.* cloned`)
 
 func newDiv() *html.Node {
 	return &html.Node{Type: html.ElementNode, Data: "div", DataAtom: atom.Div}

@@ -38,6 +38,13 @@ type watch struct {
 	supply   supply
 	// progress is set when an endpoint answers for the first time on this page.
 	progress bool
+	// leaving holds when each frame asked to navigate, until the browser process has taken that up.
+	leaving map[cdp.FrameID]time.Time
+	// chains holds, by call, the first request since the text last changed. Those that repeat it share its time.
+	chains map[string]*request
+	// unfinished is set while the page says that it is loading and a request has had no answer. leftUnanswered is set
+	// once such a request has been given up.
+	unfinished, leftUnanswered bool
 	// polling is set once the server has said that an answer is not ready. That takes real time, so none is skipped.
 	polling bool
 
@@ -45,6 +52,8 @@ type watch struct {
 	// one shown.
 	documents        int
 	answer, document document
+	// reloads counts how often in a row the same URL has been loaded again.
+	reloads int
 	// origins holds the origin of each document that was shown in the main frame or could be read in another.
 	origins map[string]bool
 	// topOrigins holds those of the main frame alone.
@@ -81,6 +90,8 @@ func newWatch(ctx context.Context, t *tab, req Request) *watch {
 		start:      time.Now(),
 		wake:       make(chan struct{}, 1),
 		requests:   map[network.RequestID]*request{},
+		chains:     map[string]*request{},
+		leaving:    map[cdp.FrameID]time.Time{},
 		supply:     supply{deliveries: map[string]*delivery{}},
 		origins:    map[string]bool{},
 		topOrigins: map[string]bool{},
@@ -94,12 +105,21 @@ func (w *watch) handle(from target.ID, event any) {
 	defer w.mu.Unlock()
 	switch e := event.(type) {
 	case *page.EventFrameRequestedNavigation:
+		if e.Disposition == "currentTab" {
+			w.leaving[e.FrameID] = time.Now()
+		}
 		w.changed()
+	case *page.EventNavigatedWithinDocument:
+		if _, expected := w.leaving[e.FrameID]; expected {
+			delete(w.leaving, e.FrameID)
+			w.changed()
+		}
 	case *page.EventFrameNavigated:
 		w.navigated(e.Frame)
 	case *page.EventFrameAttached:
 		w.framed = true
 	case *page.EventFrameDetached:
+		delete(w.leaving, e.FrameID)
 		w.forget(func(r *request) bool { return r.frame == e.FrameID })
 	case *page.EventWindowOpen:
 		w.popups = true
@@ -123,6 +143,7 @@ func (w *watch) handle(from target.ID, event any) {
 
 func (w *watch) navigated(f *cdp.Frame) {
 	main := f.ID == w.mainFrame
+	delete(w.leaving, f.ID)
 	// Chrome drops the old document's requests without a word.
 	w.forget(func(r *request) bool { return (main || r.frame == f.ID) && r.loader != f.LoaderID })
 	if strings.HasPrefix(f.SecurityOrigin, "http") && f.UnreachableURL == "" && (main || w.readFrame(f.URL)) {
@@ -134,6 +155,10 @@ func (w *watch) navigated(f *cdp.Frame) {
 	if main {
 		w.documents++
 		w.workersSeen = 0
+		if w.reloads++; w.document.url != f.URL {
+			w.reloads = 0
+		}
+		clear(w.chains)
 		w.document = w.answer
 		if shown := cmp.Or(f.UnreachableURL, f.URL); w.answer.url != shown {
 			w.document = document{url: shown}

@@ -1,7 +1,7 @@
 // The agent runs in every frame and worker before the page's own scripts. The Go side calls step until every realm
 // reports that nothing is pending.
 
-/* global max, min, defineProperty, createWork, installClock, installAPIs, createDOM, installWindow */
+/* global max, min, defineProperty, createWork, createClock, installTimers, installAPIs, createDOM, installWindow */
 /* exported installAgent */
 
 /**
@@ -16,6 +16,9 @@
  *
  * @typedef {object} StepRequest
  * @property {number} skip how far the clock may be moved, in milliseconds
+ * @property {number} offset how far the top frame's clock has been moved
+ * @property {boolean} doubt whether to report if the page looks unfinished
+ * @property {boolean} stay whether to stop the page from reloading itself
  * @property {boolean} idle whether no request holds the page
  * @property {boolean} progress whether the network has brought something new
  * @property {{url: string, size: ImageSize}[]} [images]
@@ -30,7 +33,8 @@ function installAgent(config) {
   if (config.name in globalThis) return;
   const work = createWork(config);
   const dom = typeof document === "object" ? createDOM() : undefined;
-  const clock = installClock(config, work);
+  const clock = createClock(config, work);
+  const { setTimer } = installTimers(config, work, clock);
   const usage = installAPIs(work);
   const page = dom && installWindow(config, work, clock, dom);
   // In a sandbox without scripts nothing is pending, and no callback of the agent's would ever be called.
@@ -69,6 +73,7 @@ function installAgent(config) {
 
   /** @param {StepRequest} request */
   async function step(request) {
+    if (begunAtReport < 0) clock.alignTo(request.offset);
     if (request.progress) clock.extend();
     page?.hear(request);
     const skippedBefore = clock.skipped();
@@ -79,7 +84,7 @@ function installAgent(config) {
       }
       await catchUp(request.idle);
     });
-    const size = dom?.textSize() ?? 0;
+    const size = dom?.text().length ?? 0;
     const { fresh, repeating } = clock.pending(size);
     // Past the horizon, a realm that only sends itself messages is like one with a heartbeat.
     const chatty = overdue && !work.holding() && clock.untilHorizon() <= 0;
@@ -89,7 +94,9 @@ function installAgent(config) {
       busy: (overdue && !chatty) || work.holding(),
       stirred: work.stirred !== stirredAtReport && !chatty,
       skipped: max(0, min(clock.skipped() - skippedBefore, request.skip)),
+      offset: clock.skipped(),
       size,
+      unfinished: request.doubt && Boolean(page?.looksUnfinished(size)),
       images,
       workers: usage.workers,
       storedData: usage.storedData,
@@ -104,5 +111,5 @@ function installAgent(config) {
     return report;
   }
 
-  defineProperty(globalThis, config.name, { value: { __proto__: null, ...page?.commands, step, open: clock.open } });
+  defineProperty(globalThis, config.name, { value: { __proto__: null, ...page?.commands, step, setTimer, open: clock.open, skipped: clock.skipped } });
 }

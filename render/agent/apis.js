@@ -1,6 +1,6 @@
 // These wrappers tell Work about the asynchronous APIs that windows and workers share.
 
-/* global apply, ownKeys, getOwnPropertyDescriptor, OwnPromise, OwnWeakSet, around, aroundConstructor, onFirstUse, then, listen,
+/* global apply, ownKeys, getPrototypeOf, getOwnPropertyDescriptor, OwnPromise, OwnWeakSet, around, aroundConstructor, onFirstUse, then, listen,
    postTask, unbind, getter */
 /* exported installAPIs, holdMethods, holdUntilEvent */
 
@@ -43,7 +43,7 @@ function installAPIs(work) {
   const usage = { workers: 0, storedData: false };
   const inWindow = typeof document === "object";
   const globals = inWindow ? globalThis : WorkerGlobalScope.prototype;
-  const navigators = Object.getPrototypeOf(navigator);
+  const navigators = getPrototypeOf(navigator);
 
   /** @type {(counter: "begun" | "stirred") => Advice} */
   const counting = (counter) => (original, self, args) => {
@@ -151,7 +151,6 @@ function installAPIs(work) {
     });
     holdMethods(work, "lock", LockManager.prototype, ["query"]);
   });
-  const { getPrototypeOf } = Reflect;
   for (const name of ["permissions", "userAgentData", "mediaDevices", "mediaCapabilities", "gpu", "keyboard", "clipboard"]) {
     onFirstUse(navigators, name, (api) => holdMethods(work, `navigator.${name}`, api && getPrototypeOf(api)));
   }

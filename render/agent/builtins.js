@@ -1,13 +1,22 @@
 // The agent shares its realm with the page, which may replace any built-in. It therefore keeps its own references,
 // taken before the page's first script, and after that calls no method of Array.prototype or String.prototype.
 
-/* exported construct, setPrototypeOf, stringify, max, min, floor, OwnPromise, OwnMap, OwnSet, OwnWeakMap, OwnWeakSet,
+/* exported AnimationEvent, AnimationPlaybackEvent, Boolean, DOMException, DOMRect, Element, Event, HashChangeEvent,
+   HTMLLinkElement, HTMLMediaElement, MouseEvent, PointerEvent, PopStateEvent, RangeError, ShadowRoot, Text,
+   TransitionEvent, URL, history, navigation, parseFloat */
+/* exported construct, setPrototypeOf, getPrototypeOf, stringify, abs, max, min, floor, OwnPromise, OwnMap, OwnSet, OwnWeakMap, OwnWeakSet,
    getter, around, aroundConstructor, aroundAccessor, onFirstUse, then, sourceOf, listen, dispatch, postTask,
    realTimeout, clearRealTimeout, guarded */
 
-const { apply, construct, defineProperty, getOwnPropertyDescriptor, ownKeys, setPrototypeOf } = Reflect;
+const { apply, construct, defineProperty, getOwnPropertyDescriptor, getPrototypeOf, ownKeys, setPrototypeOf } = Reflect;
 const { stringify } = JSON;
-const { max, min, floor } = Math;
+const { abs, max, min, floor } = Math;
+// A page may declare a global of its own under any of these names. These declarations hide that from the agent.
+const {
+  AnimationEvent, AnimationPlaybackEvent, Boolean, DOMException, DOMRect, Element, Event, HashChangeEvent, HTMLLinkElement,
+  HTMLMediaElement, MouseEvent, PointerEvent, PopStateEvent, RangeError, ShadowRoot, Text, TransitionEvent, URL, history,
+  navigation, parseFloat,
+} = globalThis;
 const OwnPromise = Promise;
 const OwnProxy = Proxy;
 
@@ -101,7 +110,11 @@ function onFirstUse(owner, name, prepare) {
     const value = apply(original, self, args);
     if (!used) {
       used = true;
-      prepare(value);
+      try {
+        prepare(value);
+      } catch {
+        // The page has taken one of the API's names for itself. The rest of that API then goes unwatched.
+      }
     }
     return value;
   });

@@ -5,12 +5,19 @@
 // that is scheduled again and again is repeating: it may be a heartbeat or a poll that is about to succeed, so it runs
 // up to a horizon, which moves on for as long as the page makes progress.
 
-/* global apply, construct, max, min, floor, OwnMap, OwnSet, OwnWeakMap, OwnPromise, OwnProxy, around, sourceOf, postTask,
-   guarded, then */
-/* exported installClock */
+/* global max, min, floor, OwnMap, OwnSet, OwnWeakMap, sourceOf, postTask */
+/* exported createClock */
 
-/** How often a callback fires before it counts as repeating. */
-const FRESH_FIRINGS = 3;
+/** How often an interval or a frame callback fires before it counts as repeating. */
+const FRESH_TICKS = 3;
+/** The same for a chain of timeouts with one delay, which more often has an end: a retry, or a few sleeps. */
+const FRESH_LINKS = 8;
+/** How many different delays of one callback are fresh. More are a heartbeat with jitter. */
+const FRESH_DELAYS = 12;
+/** How many delays of one callback are remembered. It keeps a list with a timer for each item linear. */
+const MOST_DELAYS = 64;
+/** After this much page time nothing is fresh, however a heartbeat disguises itself. */
+const FRESH_TIME = 60_000;
 /** How often growing text alone moves the horizon. It bounds a feed that never ends. */
 const GROWTH_EXTENSIONS = 6;
 /** The horizon after each scroll or click, in milliseconds: enough for a throttled handler to notice. */
@@ -21,7 +28,8 @@ const FRAME = 16;
 const SLOWEST_FRAME = 250;
 
 /**
- * @typedef {object} Habit what is known of the callbacks that share one source text
+ * @typedef {object} Habit what is known of the timers that share their callback's source text and their delay
+ * @property {number} allowance how many firings are fresh
  * @property {number} firings
  * @property {number} cheapest the shortest run so far, in milliseconds
  *
@@ -33,27 +41,30 @@ const SLOWEST_FRAME = 250;
  * @property {number | undefined} every the period of an interval
  * @property {"far" | "fresh" | "repeating"} kind
  *
- * @typedef {ReturnType<typeof installClock>} Clock
+ * @typedef {ReturnType<typeof createClock>} Clock
  */
 
 /**
  * @param {Config} config
  * @param {Work} work
  */
-function installClock(config, work) {
+function createClock(config, work) {
   const realNow = performance.now.bind(performance);
   /** @type {Map<number, Timer>} */
   const timers = new OwnMap();
-  /** @type {Map<string, Habit>} */
+  /** @type {Map<string, Map<number, Habit>>} by source text and delay */
   const habits = new OwnMap();
   /** @type {WeakMap<Function, string>} */
   const sources = new OwnWeakMap();
-  let skipped = 0;
+  let skipped = inheritedSkip(config);
   const now = () => realNow() + skipped;
 
   let lastID = 0;
   let span = config.near;
   let horizon = now() + span;
+  /** The horizon as the last real progress set it. What repeats beyond it may be an idle timer running out. */
+  let trusted = horizon;
+  let freshUntil = now() + FRESH_TIME;
   /** Up to this time every timer runs, the far ones too. */
   let openUntil = config.live ? Infinity : 0;
   let wakeAt = Infinity;
@@ -93,13 +104,22 @@ function installClock(config, work) {
     const timer = earliest(runnable);
     if (work.left || !timer || timer.due > now()) return false;
     const { due, habit } = timer;
-    if (timer.kind === "fresh") work.begun++;
+    if (habit.firings > 0 && due > trusted && due > openUntil) {
+      trusted = now() + span;
+      clock.beforeGuess();
+    }
+    if (timer.kind === "fresh") {
+      work.begun++;
+      horizon = max(horizon, now() + min(span, ACTION_HORIZON));
+    }
     work.stirred++;
     habit.firings++;
     if (timer.every === undefined) timers.delete(timer.id);
     else schedule(timer, timer.every);
     const start = realNow();
+    clock.ticking = habit.firings > 1;
     timer.run(due);
+    clock.ticking = false;
     habit.cheapest = min(habit.cheapest, realNow() - start);
     wakeAt = Infinity;
     wakeFor(earliest(runnable));
@@ -112,21 +132,29 @@ function installClock(config, work) {
    */
   function schedule(timer, delay) {
     if (delay > config.near) timer.kind = "far";
-    else timer.kind = timer.habit.firings < FRESH_FIRINGS ? "fresh" : "repeating";
+    else timer.kind = timer.habit.firings < timer.habit.allowance && now() < freshUntil ? "fresh" : "repeating";
     timer.due = now() + (timer.kind === "repeating" ? max(delay, SHORTEST_REPEAT) : delay);
     if (timer.kind === "fresh") work.begun++;
   }
 
   /**
-   * Closures are made anew for each round of a loop, so a callback is known by its source text.
+   * Closures are made anew for each round of a loop, so a callback is known by its source text. Libraries wrap every
+   * callback in the same function, so the delay counts too.
    * @param {Function | string} callback
+   * @param {number} delay
+   * @param {number} allowance
    * @returns {Habit}
    */
-  function habitOf(callback) {
+  function habitOf(callback, delay, allowance) {
     let source = typeof callback === "string" ? callback : sources.get(callback);
     if (source === undefined) sources.set(callback, (source = sourceOf(callback)));
-    let habit = habits.get(source);
-    if (!habit) habits.set(source, (habit = { firings: 0, cheapest: Infinity }));
+    if (!habits.has(source)) habits.set(source, new OwnMap());
+    const byDelay = habits.get(source);
+    if (byDelay.has(delay)) return byDelay.get(delay);
+    let fired = 0;
+    for (const other of byDelay.values()) fired += other.firings > 0 ? 1 : 0;
+    const habit = { firings: 0, cheapest: Infinity, allowance: fired < FRESH_DELAYS ? allowance : 0 };
+    if (byDelay.size < MOST_DELAYS) byDelay.set(delay, habit);
     return habit;
   }
 
@@ -141,20 +169,38 @@ function installClock(config, work) {
     /** @type {Timer} */
     const timer = { id: ++lastID, due: 0, run, habit, every, kind: "fresh" };
     schedule(timer, delay);
-    if (habit.firings === 0 && timer.kind === "fresh") moveHorizon();
+    if (habit.firings === 0 && timer.kind === "fresh") noteProgress();
     timers.set(timer.id, timer);
     if (!work.left && runnable(timer)) wakeFor(timer);
     return timer;
   }
 
-  function moveHorizon() {
+  function noteProgress() {
     horizon = max(horizon, now() + span);
+    trusted = max(trusted, now() + span);
     baseline = undefined;
   }
 
   const clock = {
     now,
+    /** Whether a timer is running that has run before. */
+    ticking: false,
     skipped: () => skipped,
+
+    /** Called before a repeating timer runs beyond the horizon of the last real progress. */
+    beforeGuess() {},
+
+    /** @param {number} total brings a new realm's clock up to the page's, without bringing its timers nearer */
+    alignTo(total) {
+      const lag = max(0, total - skipped);
+      skipped += lag;
+      horizon += lag;
+      trusted += lag;
+      freshUntil += lag;
+      for (const timer of timers.values()) timer.due += lag;
+      wakeAt = Infinity;
+      wakeFor(earliest(runnable));
+    },
 
     /**
      * @param {Function | string} cause identifies the timer as repeating or not
@@ -162,7 +208,7 @@ function installClock(config, work) {
      * @param {() => void} run
      * @returns {number} the timer's id
      */
-    after: (cause, delay, run) => add(habitOf(cause), delay, run).id,
+    after: (cause, delay, run) => add(habitOf(cause, delay, FRESH_LINKS), delay, run).id,
 
     /**
      * Runs a callback in the next animation frame. A costly callback gets fewer frames, as on a slow machine.
@@ -170,13 +216,20 @@ function installClock(config, work) {
      * @param {(time: number) => void} run
      */
     nextFrame(cause, run) {
-      const habit = habitOf(cause);
-      const frames = habit.firings < FRESH_FIRINGS ? 1 : min(1 + floor(habit.cheapest * 3), floor(SLOWEST_FRAME / FRAME));
+      const habit = habitOf(cause, -1, FRESH_TICKS);
+      const frames = habit.firings < FRESH_TICKS ? 1 : min(1 + floor(habit.cheapest * 3), floor(SLOWEST_FRAME / FRAME));
       const due = (floor(now() / FRAME) + frames) * FRAME;
       const timer = add(habit, due - now(), run);
       timer.due = due;
       return timer.id;
     },
+
+    /**
+     * @param {Function | string} cause
+     * @param {number} period
+     * @param {() => void} run
+     */
+    every: (cause, period, run) => add(habitOf(cause, period, FRESH_TICKS), period, run, period).id,
 
     /** @param {unknown} id */
     cancel: (id) => void timers.delete(+id),
@@ -185,7 +238,7 @@ function installClock(config, work) {
 
     /** Gives the repeating timers more time, because the page has made progress. */
     extend() {
-      moveHorizon();
+      noteProgress();
       wakeFor(earliest(runnable));
     },
 
@@ -193,9 +246,10 @@ function installClock(config, work) {
     beforeAction() {
       const waiting = new OwnSet();
       for (const timer of timers.values()) waiting.add(timer.habit);
-      for (const habit of habits.values()) {
-        if (!waiting.has(habit)) habit.firings = 0;
+      for (const byDelay of habits.values()) {
+        byDelay.forEach((habit, delay) => waiting.has(habit) || byDelay.delete(delay));
       }
+      freshUntil = now() + FRESH_TIME;
       span = min(span, ACTION_HORIZON);
       clock.extend();
     },
@@ -226,8 +280,9 @@ function installClock(config, work) {
       baseline ??= size;
       if (repeating && !runnable(repeating) && size > baseline && extensions < GROWTH_EXTENSIONS) {
         extensions++;
-        clock.extend();
+        horizon = now() + span;
         baseline = size;
+        wakeFor(repeating);
       }
       const fresh = earliest((timer) => timer.kind === "fresh");
       return {
@@ -245,57 +300,17 @@ function installClock(config, work) {
     },
   };
 
-  /** @param {boolean} repeats */
-  const setTimer = (repeats) => (original, self, args) => {
-    const handler = args[0];
-    const delay = max(0, args[1] | 0);
-    const rest = [];
-    for (let i = 2; i < args.length; i++) rest[i - 2] = args[i];
-    // Chrome's own timer compiles a string, so that the page's policy on eval applies.
-    const run = typeof handler === "function"
-      ? () => guarded(handler, globalThis, rest)
-      : () => guarded(realSetTimeout, globalThis, [handler]);
-    return add(habitOf(typeof handler === "function" ? handler : `${handler}`), delay, run, repeats ? delay : undefined).id;
-  };
-  const realSetTimeout = setTimeout;
-  around(globalThis, "setTimeout", setTimer(false));
-  around(globalThis, "setInterval", setTimer(true));
-  for (const name of ["clearTimeout", "clearInterval", "cancelAnimationFrame", "cancelIdleCallback"]) {
-    around(globalThis, name, (original, self, args) => clock.cancel(args[0]));
-  }
-
-  around(globalThis, "requestIdleCallback", (original, self, args) => {
-    if (typeof args[0] !== "function") return apply(original, self, args);
-    return clock.nextFrame(args[0], () => {
-      const end = now() + 50;
-      guarded(args[0], globalThis, [{ didTimeout: false, timeRemaining: () => max(0, end - now()) }]);
-    });
-  });
-
-  around(Scheduler.prototype, "postTask", (original, self, args) => {
-    const options = args[1];
-    const post = () => {
-      work.stirred++;
-      return apply(original, self, [args[0], { priority: options?.priority, signal: options?.signal }]);
-    };
-    if (!(options?.delay > 0) || typeof args[0] !== "function") return post();
-    return then(new OwnPromise((resolve) => clock.after(args[0], +options.delay, resolve)), post);
-  });
-  around(Scheduler.prototype, "yield", (original, self, args) => {
-    work.stirred++;
-    return apply(original, self, args);
-  });
-
-  const RealDate = Date;
-  const realDateNow = Date.now;
-  const dateNow = () => floor(realDateNow() + skipped);
-  around(Performance.prototype, "now", () => now());
-  around(Date, "now", dateNow);
-  globalThis.Date = RealDate.prototype.constructor = new OwnProxy(RealDate, {
-    __proto__: null,
-    apply: () => `${new RealDate(dateNow())}`,
-    construct: (original, args, newTarget) => construct(original, args.length > 0 ? args : [dateNow()], newTarget),
-  });
-
   return clock;
+}
+
+/**
+ * @param {Config} config
+ * @returns {number} how far the parent frame's clock has been moved, if this realm can tell
+ */
+function inheritedSkip(config) {
+  try {
+    return globalThis.parent[config.name]?.skipped() ?? 0;
+  } catch {
+    return 0;
+  }
 }

@@ -2,7 +2,7 @@
 // frames, so this file stands in for what frames drive: animation callbacks, and the ends of transitions and
 // animations. The page is told that it is visible.
 
-/* global apply, OwnMap, OwnSet, OwnWeakMap, around, aroundAccessor, aroundConstructor, getter, unbind, guarded, listen, dispatch */
+/* global apply, abs, OwnMap, OwnSet, OwnWeakMap, around, aroundAccessor, aroundConstructor, getter, unbind, guarded, listen, dispatch */
 /* exported installDisplay */
 
 /** @typedef {ReturnType<typeof installDisplay>} Display */
@@ -64,7 +64,7 @@ function installDisplay(config, work, clock, dom) {
     const { endTime } = animation.effect.getComputedTiming();
     if (typeof endTime !== "number") return; // driven by scrolling
     const elapsed = animation.currentTime ?? 0;
-    const left = (animation.playbackRate < 0 ? elapsed : endTime - elapsed) / Math.abs(animation.playbackRate);
+    const left = (animation.playbackRate < 0 ? elapsed : endTime - elapsed) / abs(animation.playbackRate);
     const cause = `animation ${animation.animationName ?? animation.transitionProperty ?? ""}`;
     running.set(animation, left <= config.near ? clock.after(cause, left > 0 ? left : 0, () => end(animation)) : 0);
     announce(animation, "start");
@@ -128,6 +128,13 @@ function installDisplay(config, work, clock, dom) {
   });
   window.webkitRequestAnimationFrame = requestAnimationFrame;
   window.webkitCancelAnimationFrame = cancelAnimationFrame;
+
+  around(HTMLDialogElement.prototype, "close", (original, dialog, args) => {
+    const { open } = dialog;
+    apply(original, dialog, args);
+    if (open && display.frameless()) clock.nextFrame("dialog", () => dispatch(dialog, new Event("close")));
+    else if (open) display.awaitRealFrame();
+  });
 
   // Some pages put off their work until the first paint has been reported.
   const performanceCallbacks = new OwnWeakMap();

@@ -11,6 +11,8 @@ function createDOM() {
   const openRoot = getter(elements, "shadowRoot");
   const hostOf = getter(ShadowRoot.prototype, "host");
   const body = getter(Document.prototype, "body");
+  const viewportWidth = getter(window, "innerWidth");
+  const viewportHeight = getter(window, "innerHeight");
   const selectInDocument = unbind(Document.prototype.querySelectorAll);
   const selectInRoot = unbind(DocumentFragment.prototype.querySelectorAll);
   const startsWith = unbind(String.prototype.startsWith);
@@ -82,15 +84,21 @@ function createDOM() {
       });
     },
 
-    /** A cheap measure of how much text the page has, for noticing change. */
-    textSize() {
-      let size = 0;
+    /** The page's text, in no useful order, for noticing change. */
+    text() {
+      let text = "";
       dom.eachRoot((root) => {
         const top = root === document ? body(root) : root;
-        if (top) size += dom.textContent(top).length;
+        for (let child = top && dom.firstChild(top); child; child = dom.nextSibling(child)) {
+          const type = dom.nodeType(child);
+          if (type === 3 || (type === 1 && dom.localName(child) !== "script" && dom.localName(child) !== "style")) text += dom.textContent(child);
+        }
       });
-      return size;
+      return text;
     },
+
+    /** The window's size. A page may have taken the names innerWidth and innerHeight. */
+    viewport: () => ({ width: viewportWidth(window), height: viewportHeight(window) }),
 
     /** @param {(root: ShadowRoot) => void} watcher */
     watchRoots: (watcher) => void rootWatchers.add(watcher),

@@ -2,7 +2,7 @@
 // one action at a time, and the page settles again after each. Content that an action takes away, as the rows of a
 // virtualised list or the panel of a tab, is kept for the capture.
 
-/* global max, OwnMap, OwnSet, OwnWeakSet, listen, dispatch, unbind */
+/* global apply, max, OwnMap, OwnSet, OwnWeakSet, around, listen, dispatch, unbind */
 /* exported installExplorer */
 
 /** The share of a scroller's height that one step moves. The overlap lets no row pass unseen. */
@@ -25,13 +25,17 @@ function installExplorer(config, clock, dom, display, observers, flattener) {
   const scrollListeners = new OwnSet();
   /** @type {Set<EventTarget>} ancestors that listen for their descendants' scroll events */
   const scrollDelegates = new OwnSet();
-  /** @type {Map<Element, {id: number, extent: number, stuckAt: number, lostText: boolean, rewound: boolean}>} */
+  /** @type {Map<Element, {id: number, extent: number, stuckAt: number, lostText: boolean, begun: boolean, rewound: boolean}>} */
   const scrollers = new OwnMap();
   /** @type {Set<string>} */
   const clicked = new OwnSet();
   /** @type {Set<string>} */
   const routes = new OwnSet();
-  let awaitsMouse = false;
+  /** @type {Set<{target: EventTarget, type: string}>} the listeners that wait for a first sign of a reader */
+  const awaited = new OwnSet();
+  const readerEvents = new OwnSet(["mousemove", "mouseover", "wheel", "touchstart"]);
+  /** @type {Set<string>} the page's texts after each click, to tell when a pager has gone round */
+  const clickedTexts = new OwnSet();
 
   /** The page's URL when exploring began. Later changes are the explorer's doing, not a redirect. */
   let address = "";
@@ -42,7 +46,7 @@ function installExplorer(config, clock, dom, display, observers, flattener) {
   let steps = 0;
   let limited = false;
   let sizeBefore = 0;
-  /** @type {"reveal" | "scroll" | "click" | "back" | ""} */
+  /** @type {"reveal" | "batch" | "scroll" | "click" | "back" | ""} */
   let lastAction = "";
   /** @type {Element | undefined} */
   let lastTarget;
@@ -56,7 +60,13 @@ function installExplorer(config, clock, dom, display, observers, flattener) {
       if (capture) scrollDelegates.add(target);
       scrollListeners.add(target);
     }
-    awaitsMouse ||= type === "mousemove" && !capture && (target === window || target === document);
+    const isGlobal = target === window || target === document;
+    if ((readerEvents.has(type) && isGlobal && !capture) || type === "contentvisibilityautostatechange") awaited.add({ target, type });
+  });
+  // A timer that keeps measuring an element is waiting for it to be scrolled to.
+  around(Element.prototype, "getBoundingClientRect", (original, self, args) => {
+    if (clock.ticking) scrollListeners.add(window);
+    return apply(original, self, args);
   });
   for (const owner of [window, Document.prototype, HTMLElement.prototype]) dom.watchHandlers(owner, ["scroll", "scrollend"]);
 
@@ -141,12 +151,13 @@ function installExplorer(config, clock, dom, display, observers, flattener) {
    * @param {Element} element
    * @param {"top" | "left"} side
    * @param {number} offset
+   * @param {number} [across] the offset on the other side
    * @returns {boolean} whether it moved
    */
-  function scrollTo(element, side, offset) {
-    const from = element.scrollTop + element.scrollLeft;
-    scrollElement(element, { [side]: offset, behavior: "instant" });
-    if (element.scrollTop + element.scrollLeft === from) return false;
+  function scrollTo(element, side, offset, across) {
+    const { scrollTop, scrollLeft } = element;
+    scrollElement(element, side === "top" ? { top: offset, left: across, behavior: "instant" } : { top: across, left: offset, behavior: "instant" });
+    if (element.scrollTop === scrollTop && element.scrollLeft === scrollLeft) return false;
     start("scroll", element);
     const isPage = element === document.scrollingElement;
     if (display.frameless()) {
@@ -171,18 +182,32 @@ function installExplorer(config, clock, dom, display, observers, flattener) {
     for (const element of listenedScrollers()) {
       if (!dom.isConnected(element)) continue;
       const { side, offset, extent, view } = measure(element);
-      if (!scrollers.has(element)) scrollers.set(element, { id: scrollers.size, extent, stuckAt: -1, lostText: false, rewound: false });
+      if (!scrollers.has(element)) scrollers.set(element, { id: scrollers.size, extent, stuckAt: -1, lostText: false, begun: false, rewound: false });
       const scroller = scrollers.get(element);
       if (scroller.rewound) continue;
+      if (!scroller.begun) {
+        // A list may open in its middle, and a conversation loads its earlier part each time that its top is reached.
+        if (offset > 0 && withinLimit() && scrollTo(element, side, 0)) {
+          batches++;
+          return true;
+        }
+        scroller.begun = true;
+      }
       if (offset + view < extent - 1 && scroller.stuckAt !== extent) {
         if (extent - scroller.extent > view / 2) batches++;
         scroller.extent = extent;
         if (withinLimit() && scrollTo(element, side, offset + max(view * SCROLL_STEP, 1))) return true;
         scroller.stuckAt = extent;
       }
+      // A grid that drops rows may drop columns too.
+      const wider = side === "top" && scroller.lostText && element.scrollLeft + element.clientWidth < element.scrollWidth - 1;
+      if (wider && withinLimit() && scrollTo(element, "left", element.scrollLeft + element.clientWidth * SCROLL_STEP, 0)) {
+        scroller.stuckAt = -1;
+        return true;
+      }
       // Rows that come back at the start were content, not placeholders. restore.go relies on this.
       scroller.rewound = scroller.lostText;
-      if (scroller.rewound && scrollTo(element, side, 0)) return true;
+      if (scroller.rewound && scrollTo(element, side, 0, 0)) return true;
     }
     return false;
   }
@@ -207,6 +232,7 @@ function installExplorer(config, clock, dom, display, observers, flattener) {
     if (!next || !withinLimit()) return false;
     lastKey = key || lastKey;
     clicked.add(lastKey);
+    clickedTexts.add(dom.text());
     start("click", next);
     const init = { bubbles: true, cancelable: true, composed: true, view: window, isPrimary: true, pointerType: "mouse" };
     dispatch(next, new PointerEvent("pointerdown", init));
@@ -241,6 +267,24 @@ function installExplorer(config, clock, dom, display, observers, flattener) {
     return left;
   }
 
+  /** Tells whether the last click replaced elements by content not seen before, as a "next" button does. */
+  function turnedPage() {
+    if (lastAction !== "click") return false;
+    let replaced = false;
+    for (const { tokens } of takenByClick) replaced ||= tokens[0][0] === "<";
+    return replaced && !clickedTexts.has(dom.text());
+  }
+
+  /** Gives the first signs of a reader to the listeners that wait for them. */
+  function arrive() {
+    const sent = new OwnSet();
+    for (const { target, type } of awaited) {
+      if (!readerEvents.has(type)) dispatch(target, new Event(type));
+      else if (!sent.has(type)) dispatch(document.body ?? document, new MouseEvent(type, { bubbles: true, clientX: 1, clientY: 1 }));
+      sent.add(type);
+    }
+  }
+
   function withinLimit() {
     limited ||= batches >= config.scrollLimit || steps >= config.scrollLimit * STEPS_PER_BATCH;
     return !limited;
@@ -260,28 +304,28 @@ function installExplorer(config, clock, dom, display, observers, flattener) {
   return {
     /** Tells cheaply whether next could find anything to do. */
     possible() {
-      return config.scrollLimit > 0 && (awaitsMouse || config.click.length > 0 || observers.any() || listenedScrollers().size > 0);
+      return config.scrollLimit > 0 && (awaited.size > 0 || config.click.length > 0 || observers.any() || listenedScrollers().size > 0);
     },
 
     /** @returns {string} the action taken, or "" if none is left */
     next() {
       if (!address) begin();
-      const size = dom.textSize();
-      const grew = lastAction !== "" && size > sizeBefore;
+      const size = dom.text().length;
+      const grew = lastAction !== "" && (size > sizeBefore || turnedPage());
       if (lastAction === "back") stranded ||= size !== sizeBefore;
-      if (grew && (lastAction === "reveal" || lastAction === "click")) batches++;
+      if (grew && (lastAction === "batch" || lastAction === "click")) batches++;
       if (lastAction === "click" && afterClick(grew)) return "back";
       sizeBefore = size;
 
-      if (awaitsMouse && steps === 0) {
+      if (awaited.size > 0 && steps === 0) {
         start("");
-        dispatch(document.body ?? document, new MouseEvent("mousemove", { bubbles: true, clientX: 1, clientY: 1 }));
+        arrive();
         return "mouse";
       }
-      const reveal = observers.unseen();
-      if (reveal && withinLimit()) {
-        start("reveal");
-        reveal();
+      const unseen = observers.unseen();
+      if (unseen && withinLimit()) {
+        start(unseen.late ? "batch" : "reveal");
+        unseen.reveal();
         return "reveal";
       }
       if (scroll()) return "scroll";
@@ -291,7 +335,7 @@ function installExplorer(config, clock, dom, display, observers, flattener) {
     },
 
     /** Tells whether a click has led to another route, so that the document is no longer the page's own content. */
-    stranded: () => stranded || (lastAction === "click" && leftThePage()) || (lastAction === "back" && dom.textSize() !== sizeBefore),
+    stranded: () => stranded || (lastAction === "click" && leftThePage()) || (lastAction === "back" && dom.text().length !== sizeBefore),
     address: () => (address && !config.live ? address : location.href),
     routes: () => [...routes],
     limited: () => limited,

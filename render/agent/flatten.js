@@ -2,7 +2,7 @@
 // filled, and changes nothing. The result is a list of strings, which tree.go turns into nodes:
 //
 //   <name        opens an element         =name, value   is an attribute of it       >   closes it
-//   #text        is text                  @id            stands for a frame's content
+//   #text        is text                  @number        stands for a frame's content
 //   ^            marks it as a shadow host   !           marks it as displayed like a block; "" means nothing
 //   %            marks it as a hidden control   $handle   names it as a control
 //   ~group seq   opens content that a scroll or click took away, up to the matching >
@@ -12,6 +12,8 @@
 
 /** Longer attribute values are drawings or embedded files, unless they belong to a meta element. */
 const LONGEST_ATTRIBUTE = 16384;
+/** A frame of no width or height has only its default border, of this many pixels. */
+const TINY_FRAME = 5;
 /** A page that flattens to more strings than this is refused. */
 const MOST_TOKENS = 8_000_000;
 
@@ -36,8 +38,10 @@ function createFlattener(dom, controls) {
   const controlNames = new OwnSet(["input", "select", "textarea", "button", "a"]);
   const staysInline = new OwnSet(["inline", "contents"]);
   const transparent = new OwnSet(["slot", "sub", "sup", "wbr"]);
-  /** @type {WeakMap<Element, string>} */
-  const frameIDs = new OwnWeakMap();
+  const frameOwners = new OwnSet(["iframe", "frame", "object", "embed"]);
+  /** @type {WeakMap<Element, number>} */
+  const frameNumbers = new OwnWeakMap();
+  let frames = 0;
   /** @type {WeakMap<Node, Set<string[]>>} */
   const lost = new OwnWeakMap();
 
@@ -118,7 +122,7 @@ function createFlattener(dom, controls) {
       // Asking costs a layout, which a page without a login form is spared.
       const asksForLogin = name === "input" && matches(/password|username|email/i, `${attribute(node, "type")} ${attribute(node, "autocomplete")}`);
       if ((isControl || asksForLogin) && !controls.isVisible(node)) out[n++] = "%";
-      if (frameIDs.has(node)) out[n++] = `@${frameIDs.get(node)}`;
+      if (frameOwners.has(name)) out[n++] = `@${numberOf(node)}`;
       if (opaque.has(name)) {
         if (name === "script" && attribute(node, "type") === "application/ld+json") out[n++] = `#${textContent(node)}`;
         out[n++] = ">";
@@ -140,6 +144,12 @@ function createFlattener(dom, controls) {
     return out;
   }
 
+  /** @param {Element} owner */
+  function numberOf(owner) {
+    if (!frameNumbers.has(owner)) frameNumbers.set(owner, ++frames);
+    return frameNumbers.get(owner);
+  }
+
   let sequence = 0;
   return {
     flatten,
@@ -155,9 +165,14 @@ function createFlattener(dom, controls) {
 
     /**
      * @param {Element} owner
-     * @param {string} id the DevTools id of the frame that it holds
+     * @returns {number} what stands for the owner's frame in a capture, or 0 if the frame is not meant to be seen. One
+     *   in a closed section or tab is.
      */
-    markFrame: (owner, id) => void frameIDs.set(owner, id),
+    numberFrame(owner) {
+      const { width, height } = dom.rectangle(owner);
+      const hidden = dom.style(owner).display === "none" || (dom.isDisplayed(owner) && (width <= TINY_FRAME || height <= TINY_FRAME));
+      return hidden ? 0 : numberOf(owner);
+    },
 
     /**
      * Keeps content that was taken from parent, for later captures.

@@ -27,13 +27,18 @@ function installMedia(config, work, dom) {
   const playerEvents = ["loadedmetadata", "loadeddata", "canplay", "canplaythrough"];
   const playersWithHandlers = `:is(audio, video):is([on${playerEvents.join("], [on")}])`;
   const isPlayerEvent = new OwnSet(playerEvents);
+  /** @type {Map<HTMLLinkElement, boolean>} each link listened to, and whether it has yet to be looked at */
+  const links = new OwnMap();
   /** @type {Set<EventTarget>} ancestors that listen for their descendants' load events */
   const delegates = new OwnSet();
 
-  /** @param {HTMLImageElement} image */
+  /** @param {Element} image an img, an SVG image or a link that preloads one */
   function urlOf(image) {
-    const candidate = source(image) ? null : /\S*[^\s,]/.exec(dom.attribute(image, "srcset") ?? "");
-    return candidate ? URL.parse(candidate[0], document.baseURI)?.href ?? "" : source(image);
+    if (image instanceof Image && source(image)) return source(image);
+    const picture = dom.parentNode(image);
+    const offer = picture?.localName === "picture" && !dom.attribute(image, "srcset") ? picture.firstElementChild : image;
+    const written = dom.attribute(image, "href") ?? dom.attribute(image, "xlink:href") ?? /\S*[^\s,]/.exec(dom.attribute(offer, "srcset") ?? "")?.[0];
+    return (written && URL.parse(written, document.baseURI)?.href) || "";
   }
 
   /** @param {HTMLImageElement} image */
@@ -70,8 +75,13 @@ function installMedia(config, work, dom) {
 
   dom.watchListeners((target, type, capture) => {
     if (isPlayerEvent.has(type) && target instanceof HTMLMediaElement && !players.has(target)) players.set(target, "");
+    if (type === "load" && target instanceof HTMLLinkElement && !links.has(target)) {
+      links.set(target, true);
+      listen(target, "load", () => links.set(target, false));
+      listen(target, "error", () => links.set(target, false));
+    }
     if (!config.skipImages || (type !== "load" && type !== "error")) return;
-    if (target instanceof Image) interestIn(target).listeners++;
+    if (target instanceof Image || target.localName === "image") interestIn(target).listeners++;
     else if (capture && type === "load" && target !== window) delegates.add(target);
   });
   dom.watchHandlers(HTMLElement.prototype, ["load", "error", ...playerEvents]);
@@ -125,6 +135,13 @@ function installMedia(config, work, dom) {
         if (waited === player.currentSrc || !isLoading(player)) return;
         players.set(player, player.currentSrc);
         holdUntilEvent(work, "media", player, ["canplay", "error", "emptied"]);
+      });
+      links.forEach((pending, link) => {
+        if (!pending || !dom.isConnected(link)) return;
+        links.set(link, false);
+        // The Go side does not wait for a prefetch, and Chrome does not preload images.
+        if (link.rel === "prefetch") holdUntilEvent(work, "prefetch", link, ["load", "error"]);
+        else if (link.as === "image" && config.skipImages) interestIn(link).asked = true;
       });
       if (!config.skipImages) return [];
 

@@ -2,27 +2,30 @@
 // content without scrolling: once the page has settled, each observed element is brought "into view" in turn,
 // wherever it is.
 
-/* global OwnMap, OwnSet, guarded */
+/* global max, min, OwnMap, OwnSet, guarded */
 /* exported installObservers */
 
-/** How far, in pixels, new content must push an unchanged element for it to count as the end of a growing list. */
+/** An element with no more text than this, which new content pushes this many pixels on, marks the end of a list. */
+const SENTINEL_TEXT = 100;
 const SENTINEL_SHIFT = 64;
 
 /**
- * @typedef {{inView: boolean | undefined, position: number, text: number}} Sighting
+ * @typedef {{inView: boolean, position: number, late: boolean}} Sighting late is set if the target came by exploring
  * @typedef {ReturnType<typeof installObservers>} Observers
  */
 
 /**
  * @param {Config} config
+ * @param {Work} work
  * @param {Clock} clock
  * @param {DOM} dom
  */
-function installObservers(config, clock, dom) {
+function installObservers(config, work, clock, dom) {
   const RealIntersectionObserver = IntersectionObserver;
   const RealResizeObserver = ResizeObserver;
   const intersections = createRegistry();
   const resizes = createRegistry();
+  let revealing = false;
 
   /** Keeps the observers of one kind that have targets, each with its callback and a state for each target. */
   function createRegistry() {
@@ -96,8 +99,11 @@ function installObservers(config, clock, dom) {
    * @param {boolean} inView
    */
   function sight(targets, target, inView) {
-    const box = dom.rectangle(target);
-    targets.set(target, { inView, position: inView ? positionOf(target) : 0, text: inView ? dom.textContent(target).length : 0 });
+    const { width, height } = dom.viewport();
+    let box = dom.rectangle(target);
+    if (inView) box = new DOMRect(min(max(box.x, 0), width - 1), min(max(box.y, 0), height / 2), box.width, box.height);
+    const before = targets.get(target);
+    targets.set(target, { inView, position: inView ? positionOf(target) : 0, late: before ? before.late || before.inView : revealing });
     return {
       target,
       time: clock.now(),
@@ -106,7 +112,7 @@ function installObservers(config, clock, dom) {
       intersectionRatio: inView ? 1 : 0,
       boundingClientRect: box,
       intersectionRect: inView ? box : new DOMRect(),
-      rootBounds: new DOMRect(0, 0, innerWidth, innerHeight),
+      rootBounds: new DOMRect(0, 0, width, height),
     };
   }
 
@@ -114,10 +120,11 @@ function installObservers(config, clock, dom) {
   function reportFirstSightings(observer) {
     const { callback, targets } = intersections.active.get(observer);
     const entries = [];
+    const { width, height } = dom.viewport();
     targets.forEach((sighting, target) => {
       if (sighting) return;
       const box = dom.rectangle(target);
-      const inView = dom.isDisplayed(target) && box.top <= innerHeight && box.bottom >= 0 && box.left <= innerWidth && box.right >= 0;
+      const inView = dom.isDisplayed(target) && box.top <= height && box.bottom >= 0 && box.left <= width && box.right >= 0;
       entries[entries.length] = sight(targets, target, inView);
     });
     if (entries.length > 0) guarded(callback, observer, [entries, observer]);
@@ -131,7 +138,27 @@ function installObservers(config, clock, dom) {
   function wouldEnter(target, sighting) {
     if (!sighting || !dom.isDisplayed(target)) return false;
     if (!sighting.inView) return true;
-    return dom.textContent(target).length === sighting.text && positionOf(target) - sighting.position >= SENTINEL_SHIFT;
+    const text = dom.textContent(target).length;
+    const least = text === 0 ? min(dom.rectangle(target).height + 1, SENTINEL_SHIFT) : SENTINEL_SHIFT;
+    return text <= SENTINEL_TEXT && positionOf(target) - sighting.position >= least;
+  }
+
+  /** @param {Set<{observer: object, callback: Function, targets: Map<Element, Sighting>, target: Element, position: number}>} waiting */
+  function revealNextScreen(waiting) {
+    let first = Infinity;
+    for (const { position } of waiting) first = min(first, position);
+    const end = first + dom.viewport().height;
+    // All entries are made first, so that a callback's changes do not cause a layout for each.
+    const calls = new OwnSet();
+    for (const item of waiting) {
+      const { targets, target } = item;
+      if (item.position > end || !waiting.delete(item) || !targets.get(target)) continue;
+      if (targets.get(target).inView) calls.add({ item, entry: sight(targets, target, false) });
+      calls.add({ item, entry: sight(targets, target, true) });
+    }
+    for (const { item: { observer, callback, targets }, entry } of calls) {
+      if (targets.has(entry.target)) guarded(callback, observer, [[entry], observer]);
+    }
   }
 
   /**
@@ -182,26 +209,27 @@ function installObservers(config, clock, dom) {
 
     /**
      * Finds the observed elements that have not been in view, or that new content has pushed out of it.
-     * @returns {(() => void) | undefined} a function that brings them into view, if there are any
+     * @returns {{late: boolean, reveal: () => void} | undefined} if there are any, a function that brings them into
+     *   view a screen at a time until the page starts to work, and whether they all are the results of exploring
      */
     unseen() {
       const found = new OwnSet();
+      let late = true;
       intersections.active.forEach(({ callback, targets }, observer) => {
         targets.forEach((sighting, target) => {
-          if (wouldEnter(target, sighting)) found.add({ observer, callback, targets, target });
+          if (!wouldEnter(target, sighting)) return;
+          found.add({ observer, callback, targets, target, position: positionOf(target) });
+          late &&= sighting.late || sighting.inView;
         });
       });
       if (found.size === 0) return undefined;
-      return () => {
-        // All entries are made first, so that a callback's changes do not cause a layout for each.
-        const calls = new OwnSet();
-        for (const { observer, callback, targets, target } of found) {
-          if (targets.get(target).inView) calls.add({ observer, callback, targets, entry: sight(targets, target, false) });
-          calls.add({ observer, callback, targets, entry: sight(targets, target, true) });
-        }
-        for (const { observer, callback, targets, entry } of calls) {
-          if (targets.has(entry.target)) guarded(callback, observer, [[entry], observer]);
-        }
+      return {
+        late,
+        reveal() {
+          revealing = true;
+          const { begun } = work;
+          while (found.size > 0 && work.begun === begun) revealNextScreen(found);
+        },
       };
     },
 

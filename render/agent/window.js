@@ -1,13 +1,39 @@
 // The part of the agent that only a window has: the document, and the state that must not reach the next page.
 
-/* global apply, stringify, around, aroundAccessor, onFirstUse, getter, unbind, listen, guarded, holdMethods, installDisplay,
+/* global apply, getPrototypeOf, setPrototypeOf, OwnPromise, OwnProxy, stringify, around, aroundAccessor, onFirstUse, getter, unbind, listen, guarded, holdMethods, installDisplay,
    installObservers, installMedia, createControls, createFlattener, installExplorer */
 /* exported installWindow */
 
 /** How long a document is given to fire its load event once the network is idle, in milliseconds. */
 const LOAD_PATIENCE = 900;
 
+/** A page that keeps less than this share of its text at its start and end has lost its content. */
+const SHARE_KEPT = 0.6;
+const LOADING_SIGNS = '[aria-busy="true"], [role="progressbar"]:not([aria-valuenow]), [class*="spinner" i], [class*="skeleton" i]';
+const LOADING_WORDS = /^\W*(loading|please wait|wird geladen|chargement|cargando|carregando|caricamento|laden|загрузка|読み込み中|加载中)/i;
+
 /** @typedef {{local: Record<string, string>, session: Record<string, string>}} WebStorage */
+
+/**
+ * A registered service worker would answer later navigations without asking the network. A page that asks is told that
+ * there are none, and one that does not ask gets a stand-in that does nothing.
+ */
+function hideServiceWorkers() {
+  if (!("serviceWorker" in navigator)) return;
+  delete Navigator.prototype.serviceWorker;
+  const answer = (value) => () => new OwnPromise((resolve) => resolve(value));
+  const silent = { addEventListener() {}, removeEventListener() {} };
+  const registration = { ...silent, installing: null, waiting: null, active: null, update: answer(), unregister: answer(true) };
+  const container = {
+    ...silent, controller: null, ready: answer(registration)(), startMessages() {},
+    register: answer(registration), getRegistration: answer(), getRegistrations: answer([]),
+  };
+  const { get } = Reflect;
+  setPrototypeOf(Navigator.prototype, new OwnProxy({}, {
+    __proto__: null,
+    get: (target, name, receiver) => (name === "serviceWorker" ? container : get(target, name, receiver)),
+  }));
+}
 
 /**
  * @param {Config} config
@@ -17,7 +43,7 @@ const LOAD_PATIENCE = 900;
  */
 function installWindow(config, work, clock, dom) {
   const display = installDisplay(config, work, clock, dom);
-  const observers = installObservers(config, clock, dom);
+  const observers = installObservers(config, work, clock, dom);
   const media = installMedia(config, work, dom);
   const controls = createControls(dom);
   const flattener = createFlattener(dom, controls);
@@ -34,9 +60,11 @@ function installWindow(config, work, clock, dom) {
   let wroteCookies = false;
   let mayAwaitLoad = true;
   let refreshing = false;
+  let staying = false;
+  /** @type {{text: string, tokens: string[]} | undefined} the page before repeating timers were run on a guess */
+  let beforeGuess;
 
-  // A registered service worker would answer later navigations without asking the network.
-  delete Navigator.prototype.serviceWorker;
+  hideServiceWorkers();
   around(window, "print", () => {});
   // The tab's history holds the pages that it showed before, and this one must not go back to them.
   const travel = (distance) => (original, self, args) => {
@@ -72,7 +100,7 @@ function installWindow(config, work, clock, dom) {
     around(Geolocation.prototype, "getCurrentPosition", deny);
     around(Geolocation.prototype, "watchPosition", deny);
   });
-  onFirstUse(Document.prototype, "fonts", (fonts) => holdMethods(work, "font", Reflect.getPrototypeOf(fonts), ["load"]));
+  onFirstUse(Document.prototype, "fonts", (fonts) => holdMethods(work, "font", getPrototypeOf(fonts), ["load"]));
 
   // Once the page has been captured, its parting handlers must not write to storage that was just cleared.
   const stopIfLeft = (event) => work.left && event.stopImmediatePropagation();
@@ -124,6 +152,46 @@ function installWindow(config, work, clock, dom) {
     });
   }
 
+  /** Keeps the page from loading another document by itself. */
+  function stay() {
+    if (staying) return;
+    staying = true;
+    listen(navigation, "navigate", (event) => config.live || event.destination.sameDocument || event.preventDefault());
+  }
+
+  // Timers that are run far ahead may bring late content, or be an idle limit that takes the content away.
+  clock.beforeGuess = () => {
+    const root = documentElement(document);
+    if (root && !hasLostItsText()) beforeGuess = { text: dom.text(), tokens: flattener.flatten(root) };
+  };
+
+  /** Tells whether much of the text has been replaced since the guess began, and not by more. */
+  function hasLostItsText() {
+    if (!beforeGuess || config.live) return false;
+    const old = beforeGuess.text;
+    const text = dom.text();
+    let start = 0;
+    let end = 0;
+    while (start < text.length && text[start] === old[start]) start++;
+    while (end < text.length - start && text[text.length - 1 - end] === old[old.length - 1 - end]) end++;
+    return text.length <= old.length && start + end < old.length * SHARE_KEPT;
+  }
+
+  /**
+   * Tells whether the page shows nothing, or says that it is still loading.
+   * @param {number} size
+   */
+  function looksUnfinished(size) {
+    let found = size === 0;
+    dom.select(LOADING_SIGNS, (element) => (found ||= dom.isDisplayed(element)));
+    dom.select("body, body :not(script, style, template), :host *", (element) => {
+      const first = dom.firstChild(element);
+      const text = first && dom.nodeType(first) === 3 ? dom.textContent(first) : "";
+      found ||= text.length < 80 && matches(LOADING_WORDS, text) !== null && dom.isDisplayed(element);
+    });
+    return found;
+  }
+
   /** Stops the page's timers, requests and parting handlers. */
   function halt() {
     work.left = true;
@@ -137,6 +205,7 @@ function installWindow(config, work, clock, dom) {
     /** @param {StepRequest} request */
     hear(request) {
       mayAwaitLoad ||= request.progress;
+      if (request.stay) stay();
       if (request.images) media.learn(request.images);
     },
 
@@ -157,6 +226,7 @@ function installWindow(config, work, clock, dom) {
 
     /** Tells whether the page is waiting for audio or video, which Chrome may not load while the tab is minimised. */
     needsDisplay: () => display.frameless() && media.loading(readyState(document) !== "complete"),
+    looksUnfinished,
     explorable: explorer.possible,
     mayHideRoots: () => dom.mayHideRoots,
 
@@ -166,7 +236,7 @@ function installWindow(config, work, clock, dom) {
       halt,
       explore: explorer.next,
       adoptRoot: dom.adopt,
-      markFrame: flattener.markFrame,
+      numberFrame: flattener.numberFrame,
       readStorage,
       writeStorage,
 
@@ -181,10 +251,11 @@ function installWindow(config, work, clock, dom) {
       /** @param {string} realm see flatten */
       capture(realm) {
         const root = documentElement(document);
+        const tokens = !realm && hasLostItsText() ? beforeGuess.tokens : root && flattener.flatten(root, undefined, realm);
         return {
           url: explorer.address(),
           base: baseURI(document),
-          tokens: root ? stringify(flattener.flatten(root, undefined, realm)) : "[]",
+          tokens: tokens ? stringify(tokens) : "[]",
           routes: explorer.routes(),
           limited: explorer.limited(),
           stranded: explorer.stranded(),
