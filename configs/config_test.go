@@ -32,6 +32,7 @@ func parseFlags(t *testing.T, args ...string) *pflag.FlagSet {
 	}
 	flags.Bool("visible", false, "")
 	flags.StringArray("click", nil, "")
+	flags.StringArray("header", nil, "")
 	if err := flags.Parse(args); err != nil {
 		t.Fatal(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"net/mail"
 	"net/url"
 	"slices"
 	"strings"
@@ -87,6 +88,10 @@ func expiry(parsed *http.Cookie, now time.Time) time.Time {
 	if expires.IsZero() {
 		// Browsers also read the older spellings of a date.
 		expires, _ = http.ParseTime(parsed.RawExpires)
+	}
+	if expires.IsZero() {
+		// Such as 01-Jan-70, or a day of one digit.
+		expires, _ = mail.ParseDate(strings.Replace(parsed.RawExpires, "-", " ", 2))
 	}
 	if parsed.MaxAge != 0 {
 		expires = now.Add(time.Duration(min(parsed.MaxAge, int(longestLife/time.Second))) * time.Second)

@@ -54,6 +54,9 @@ func parseRecording(text string) (Sequence, error) {
 	if err := json.Unmarshal([]byte(text), &written); err != nil {
 		return Sequence{}, explainJSON(text, err)
 	}
+	if len(written.Steps) > mostRecordedSteps {
+		return Sequence{}, fmt.Errorf("it has over %d steps: record only the login", mostRecordedSteps)
+	}
 	var steps []Step
 	for i, recorded := range written.Steps {
 		step, replayed, err := recorded.step()
@@ -72,7 +75,10 @@ func parseRecording(text string) (Sequence, error) {
 	return Sequence{Steps: steps}, markCredentials(steps)
 }
 
-const recorderTimeout milliseconds = 5000
+const (
+	recorderTimeout   milliseconds = 5000
+	mostRecordedSteps int          = 1000
+)
 
 // step returns false for a step that has no bearing on a login.
 func (r recordedStep) step() (step Step, replayed bool, err error) {
@@ -214,8 +220,13 @@ func markCredentials(steps []Step) error {
 			return
 		}
 		for _, step := range among {
-			if !isPlaceholder(step.Value) && is(step) {
-				step.Value = value
+			if isPlaceholder(step.Value) || !is(step) {
+				continue
+			}
+			for _, other := range fills { // the user may have come back to the field
+				if sameElement(other.Fill, step.Fill) && !isPlaceholder(other.Value) {
+					other.Value = value
+				}
 			}
 		}
 	}
@@ -237,7 +248,7 @@ func markCredentials(steps []Step) error {
 	}
 	mark(CodeValue, fills[password:], func(s *Step) bool { return oneTimeCode.MatchString(s.Value) })
 	mark(UsernameValue, fills[:password], named(usernameField))
-	mark(UsernameValue, fills[:password], func(s *Step) bool { return sameElement(s.Fill, fills[password-1].Fill) })
+	mark(UsernameValue, fills[:password], func(s *Step) bool { return s == fills[password-1] })
 	mark(UsernameValue, fills[password:], named(usernameField))
 	return nil
 }
