@@ -109,6 +109,8 @@ func (w *watch) handle(from target.ID, event any) {
 			w.leaving[e.FrameID] = time.Now()
 		}
 		w.changed()
+	case *runtime.EventExecutionContextCreated:
+		w.changed()
 	case *page.EventNavigatedWithinDocument:
 		if _, expected := w.leaving[e.FrameID]; expected {
 			delete(w.leaving, e.FrameID)
