@@ -52,7 +52,7 @@ func (c *coordinator) report() {
 	p := Progress{Done: c.counts.Done(), Queued: c.counts.Queued, Failed: c.counts.Failed, Rendered: c.counts.Rendered}
 	for _, h := range c.turns {
 		// A host that is held back starts a page the moment it may, so it is always seen waiting for the next.
-		if c.active < c.workers && h.rules != nil && len(h.ready) > 0 && time.Now().Before(h.nextVisit) {
+		if c.active < c.workers && h.rules != nil && len(h.ready) > 0 && h.interval() > 0 && !time.Now().After(h.nextVisit) {
 			p.Throttled = p.Throttled || h.interval() > h.delay
 			p.Paced = p.Paced || h.interval() == h.delay
 		}
