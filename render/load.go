@@ -32,8 +32,8 @@ type load struct {
 	last       report
 	storedData bool
 	// displayed is set if the minimised tab had to be shown.
-	displayed        bool
-	waitedForWorkers time.Duration
+	displayed                           bool
+	waitedForWorkers, waitedForMessages time.Duration
 	// waitingFor is what the page would be said to lack if its time ran out now.
 	waitingFor string
 	// beforeClick is the latest capture made before a click, for the case that the click leaves the page for good.

@@ -45,8 +45,10 @@ type report struct {
 	Unfinished bool    `json:"unfinished"`
 	Size       int     `json:"size"`
 	// Images are the URLs of images whose outcome the page is waiting for.
-	Images       []string `json:"images"`
-	Workers      int      `json:"workers"`
+	Images  []string `json:"images"`
+	Workers int      `json:"workers"`
+	// Messages counts those sent between the page and its workers, less those received.
+	Messages     int      `json:"messages"`
 	StoredData   bool     `json:"storedData"`
 	NeedsDisplay bool     `json:"needsDisplay"`
 	Explorable   bool     `json:"explorable"`
@@ -63,6 +65,7 @@ func (r *report) add(other report) {
 	r.Offset = max(r.Offset, other.Offset)
 	r.Size += other.Size
 	r.Workers += other.Workers
+	r.Messages += other.Messages
 	r.Busy = r.Busy || other.Busy
 	r.Stirred = r.Stirred || other.Stirred
 	r.StoredData = r.StoredData || other.StoredData
@@ -103,7 +106,7 @@ func (l *load) settle(ctx context.Context) error {
 		case !steady:
 			asked = -1
 		case after.holding > 0:
-		case l.awaitsWorker(ctx, sum.Workers):
+		case l.awaitsWorker(ctx, sum):
 		case sum.Fresh < 0 && sum.Repeating < 0:
 			l.watch.giveUp()
 			return nil
@@ -148,18 +151,25 @@ func (l *load) pause(ctx context.Context, limit time.Duration) {
 	}
 }
 
-// awaitsWorker tells whether the page has started a worker that has yet to appear, and if so waits a little for it.
-func (l *load) awaitsWorker(ctx context.Context, started int) bool {
+// awaitsWorker tells whether a worker or its message has yet to arrive, and if so waits a little for it.
+func (l *load) awaitsWorker(ctx context.Context, sum report) bool {
 	l.watch.mu.Lock()
 	seen := l.watch.workersSeen
 	l.watch.mu.Unlock()
-	if seen >= started || l.waitedForWorkers > l.opts.OpenRequestWait {
+	starting := seen < sum.Workers && l.waitedForWorkers < l.opts.OpenRequestWait
+	// A message to a worker that has ended never arrives.
+	inTransit := sum.Messages > 0 && l.waitedForMessages < time.Second
+	if !starting && !inTransit {
 		return false
 	}
 	// A worker that fails to start makes no event, and only the next step tells of it.
 	start := time.Now()
 	l.pause(ctx, 20*time.Millisecond)
-	l.waitedForWorkers += time.Since(start)
+	if starting {
+		l.waitedForWorkers += time.Since(start)
+	} else {
+		l.waitedForMessages += time.Since(start)
+	}
 	return true
 }
 

@@ -99,6 +99,7 @@ function installAgent(config) {
       unfinished: request.doubt && Boolean(page?.looksUnfinished(size)),
       images,
       workers: usage.workers,
+      messages: usage.messages,
       storedData: usage.storedData,
       needsDisplay: Boolean(page?.needsDisplay()),
       explorable: Boolean(page?.explorable()),

@@ -36,11 +36,11 @@ function holdUntilEvent(work, label, target, events) {
 
 /**
  * @param {Work} work
- * @returns {{workers: number, storedData: boolean}} the dedicated workers started, and whether the page reached for
- *   storage that outlives it and that script cannot clear at once
+ * @returns {{workers: number, messages: number, storedData: boolean}} the dedicated workers started; the messages sent
+ *   between them and the page, less those received; and whether the page reached for storage that outlives it and that script cannot clear at once
  */
 function installAPIs(work) {
-  const usage = { workers: 0, storedData: false };
+  const usage = { workers: 0, messages: 0, storedData: false };
   const inWindow = typeof document === "object";
   const globals = inWindow ? globalThis : WorkerGlobalScope.prototype;
   const navigators = getPrototypeOf(navigator);
@@ -61,10 +61,22 @@ function installAPIs(work) {
   });
   // A wrapper around a window's postMessage would change the message's source, so these are counted as they arrive.
   listen(globalThis, "message", () => work.stirred++, true);
-  if (!inWindow) around(globalThis, "postMessage", counting("stirred"));
+
+  /** @type {Advice} */
+  const sending = (original, self, args) => {
+    apply(original, self, args);
+    usage.messages++;
+    work.stirred++;
+  };
+  const receiving = () => {
+    usage.messages--;
+    work.stirred++;
+  };
+  if (inWindow) around(Worker.prototype, "postMessage", sending);
+  else around(globalThis, "postMessage", sending);
+  if (!inWindow) listen(globalThis, "message", receiving, true);
 
   // The Go side steps each of a page's dedicated workers. Nested and shared ones are taken to be busy until they answer.
-  around(globalThis.Worker?.prototype, "postMessage", counting("stirred"));
   const gone = new OwnWeakSet();
   const discount = (worker) => {
     if (inWindow && !gone.has(worker)) usage.workers--;
@@ -84,6 +96,7 @@ function installAPIs(work) {
     opened(worker);
     if (!inWindow) return void holdUntilEvent(work, "nested worker", worker, ["message", "error"]);
     usage.workers++;
+    listen(worker, "message", receiving);
     // A worker whose script fails to load never appears. Its error is a plain Event, not an ErrorEvent.
     listen(worker, "error", (event) => void ("lineno" in event || discount(worker)));
   });
