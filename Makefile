@@ -16,7 +16,7 @@ demo:
 	@bin/rendex demo $${DEMO_URL:+-- "$$DEMO_URL"}
 
 test:
-	@bash .ci/setup compiler chrome desktop apache
+	@bash .ci/setup compiler chrome desktop apache dokuwiki
 	go test -tags $(TAGS) ./...
 
 lint:

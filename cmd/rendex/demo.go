@@ -2,37 +2,24 @@ package main
 
 import (
 	"context"
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"math"
-	"net"
-	"net/http"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
-	"sync"
-	"time"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rendex/rendex/configs"
+	"github.com/rendex/rendex/crawl"
 	"github.com/rendex/rendex/storage"
 	"github.com/rendex/rendex/storage/analyze"
 	"github.com/rendex/rendex/storage/search"
 )
 
-//go:embed demosite
-var demoFiles embed.FS
-
-const (
-	// demoAddress is preferred to a random port, so that two demos into one index are one source.
-	demoAddress = "127.0.0.1:7707"
-	demoResults = 5
-)
+const demoResults = 5
 
 func newDemoCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -65,17 +52,23 @@ JavaScript, and the index is temporary unless --db names one.`,
 }
 
 func demoBuiltIn(cmd *cobra.Command, config *configs.Config) error {
-	url, stop, err := serveDemoSite(cmd.Context())
+	site, err := serveDemoSite(cmd.Context())
 	if err != nil {
 		return err
 	}
-	defer stop()
-	source, err := config.SourceFor(url, "")
-	if err != nil {
+	defer site.stop()
+	// Only the choice of browser applies. The other settings, and any credentials, are for other sites.
+	source, chosen := crawl.DefaultSource(site.url), config.Defaults()
+	source.Name, source.Render = "demo", chosen.Render
+	source.Browser.Chrome, source.Browser.Wait = chosen.Browser.Chrome, chosen.Browser.Wait
+	source.Browser.Visible, source.Browser.DevTools, source.Browser.Slow = chosen.Browser.Visible, chosen.Browser.DevTools, chosen.Browser.Slow
+	source.Login.URL, source.Login.Force = site.url+"login", true
+	source.Fetch.Username, source.Fetch.Password = demoUsername, site.password
+	source.Delay = chosen.Delay
+	if err := source.Validate(); err != nil {
 		return asUsage(err)
 	}
-	source.Browser.WaitFor = "" // a configured selector describes some other site
-	fmt.Fprintf(cmd.ErrOrStderr(), "Crawling a site that shows nothing without JavaScript, served at %s\n", url)
+	fmt.Fprintf(cmd.ErrOrStderr(), "Crawling a site that shows nothing without JavaScript, with one page behind a login, served at %s\n", site.url)
 
 	if cmd.Flag("db").Changed {
 		return demo(cmd, config.DB, configs.Selection{Source: source}, suggest(cmd, "search", "WORDS"))
@@ -163,33 +156,4 @@ func tellingWord(ctx context.Context, db *storage.DB, source string) (string, er
 		}
 	}
 	return best, nil
-}
-
-// serveDemoSite serves the built-in site on loopback until stop is called.
-func serveDemoSite(ctx context.Context) (url string, stop func(), err error) {
-	site, err := fs.Sub(demoFiles, "demosite")
-	if err != nil {
-		return "", nil, err
-	}
-	var config net.ListenConfig
-	listener, err := config.Listen(ctx, "tcp", demoAddress)
-	if err != nil {
-		listener, err = config.Listen(ctx, "tcp", "127.0.0.1:0")
-	}
-	if err != nil {
-		return "", nil, fmt.Errorf("serving the demo site: %w", err)
-	}
-	files := http.FileServerFS(site)
-	server := &http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if path.Ext(r.URL.Path) == "" { // every page is the same empty shell
-			r.URL.Path = "/"
-		}
-		files.ServeHTTP(w, r)
-	})}
-	var serving sync.WaitGroup
-	serving.Go(func() { _ = server.Serve(listener) })
-	return "http://" + listener.Addr().String() + "/", func() {
-		_ = server.Close()
-		serving.Wait()
-	}, nil
 }

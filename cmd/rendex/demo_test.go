@@ -5,7 +5,7 @@ import "testing"
 func TestTheDemoLeavesNothingBehind(t *testing.T) {
 	u := newUser(t)
 	o := u.succeed("demo")
-	expectText(t, o.stderr, "Indexed 5 pages", "5 rendered in Chrome", "Searching for", "Next: rendex crawl")
+	expectText(t, o.stderr, "Indexed 6 pages", "6 rendered in Chrome", "1 login", "Searching for", "Next: rendex crawl")
 	expectText(t, o.stdout, "Keeping a starter")
 	expectEmpty(t, u.folder)
 	expectEmpty(t, u.temp)
@@ -15,6 +15,7 @@ func TestTheDemoKeepsANamedIndex(t *testing.T) {
 	u := newUser(t)
 	expectText(t, u.succeed("demo", "--db", "demo.db").stderr, "rendex search WORDS --db demo.db")
 	expectText(t, u.succeed("search", "autolyse", "--db", "demo.db").stdout, "/#/glossary")
+	expectText(t, u.succeed("search", "caraway", "--db", "demo.db").stdout, "/members")
 }
 
 func TestTheDemoOfAnotherSite(t *testing.T) {

@@ -14,10 +14,12 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/net/html"
 
+	"github.com/rendex/rendex/crawl"
 	"github.com/rendex/rendex/crawl/extract"
 	"github.com/rendex/rendex/crawl/robots"
 	"github.com/rendex/rendex/crawl/scope"
 	"github.com/rendex/rendex/crawl/visit"
+	"github.com/rendex/rendex/storage"
 )
 
 // renderCommand is one run of rendex render.
@@ -25,6 +27,7 @@ type renderCommand struct {
 	cmd        *cobra.Command
 	format     string
 	screenshot string
+	source     string
 }
 
 func newRenderCommand() *cobra.Command {
@@ -46,19 +49,23 @@ for, and what failed, goes to standard error.`,
 	flags := r.cmd.Flags()
 	flags.StringVar(&r.format, "format", "text", "what to print: text, html, markdown or json")
 	flags.StringVar(&r.screenshot, "screenshot", "", "save a picture of the page to this PNG `file`")
-	flags.String("source", "", "use the settings of the configured source with this `name`")
+	flags.StringVar(&r.source, "source", "", "use the settings of the configured source with this `name`")
 	addLoginFlags(r.cmd)
 	addBrowserFlags(r.cmd)
 	return r.cmd
 }
 
-func (r *renderCommand) run(typed string) error {
+func (r *renderCommand) run(typed string) (err error) {
 	if r.format = strings.ToLower(r.format); !slices.Contains([]string{"text", "html", "markdown", "json"}, r.format) {
 		return asUsage(fmt.Errorf("--format is %q: use text, html, markdown or json", r.format))
 	}
-	source, err := sourceFor(r.cmd, typed)
+	config, err := loadConfig(r.cmd)
 	if err != nil {
 		return err
+	}
+	source, err := config.SourceFor(typed, r.source)
+	if err != nil {
+		return asUsage(err)
 	}
 	if r.screenshot != "" {
 		if strings.EqualFold(string(source.Render), string(visit.RenderNever)) {
@@ -73,6 +80,16 @@ func (r *renderCommand) run(typed string) error {
 	defer visitor.Close()
 
 	ctx, url := r.cmd.Context(), source.URLs[0]
+	jar, err := crawl.BorrowJar(ctx, config.DB, source, visitor.Session())
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if saveErr := jar.Close(); !errors.Is(saveErr, storage.ErrNoKey) {
+			err = errors.Join(err, saveErr)
+		}
+	}()
+
 	opts := visit.InspectOptions{Screenshot: r.screenshot != ""}
 	var shown bool
 	var showErr error

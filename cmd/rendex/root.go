@@ -84,6 +84,7 @@ func newRootCommand() *cobra.Command {
 		newExportCommand(),
 		newRenderCommand(),
 		newCookiesCommand(),
+		newLoginCommand(),
 		newDoctorCommand(),
 		newDemoCommand(),
 		newVersionCommand(),
@@ -106,7 +107,8 @@ func interruptible() (context.Context, func()) {
 	return ctx, stop
 }
 
-// printError writes err as one line.
+// printError writes err as one line. A failed login gets a second, which names the picture of its page.
 func printError(w io.Writer, err error) {
 	fmt.Fprintln(w, "rendex:", strings.Join(strings.Fields(printable(err.Error())), " "))
+	saveFailureScreenshot(w, err)
 }

@@ -1,6 +1,9 @@
 package extract
 
 import (
+	"github.com/andybalholm/cascadia"
+	"golang.org/x/net/html"
+
 	"net/url"
 	"slices"
 	"strings"
@@ -32,6 +35,15 @@ func resolveLinks(links []link, pageBase *scope.Base) []string {
 		}
 	}
 	return urls
+}
+
+// BaseOf returns what the links of the page at url are resolved against.
+func BaseOf(root *html.Node, url string) *scope.Base {
+	href := ""
+	if base := cascadia.Query(root, baseSelector); base != nil {
+		href, _ = attr(base, "href")
+	}
+	return rebase(scope.NewBase(url), href)
 }
 
 // rebase returns the Base that href names. It keeps the outer one if href is no web URL, such as about:srcdoc.

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/rendex/rendex/crawl/extract"
+	"github.com/rendex/rendex/loginseq"
 	"github.com/rendex/rendex/render"
 )
 
@@ -35,10 +36,11 @@ type InspectOptions struct {
 	Hold func(Inspection) (again bool)
 }
 
-// inspection collects an Inspection during a visit. Its methods do nothing on nil, which is how a crawl runs.
+// inspection collects an Inspection during a visit. In a crawl it is nil.
 type inspection struct {
 	Inspection
 	opts InspectOptions
+	held bool
 }
 
 // Inspect visits a page as a crawl would, and follows its redirects.
@@ -46,9 +48,10 @@ func (v *Visitor) Inspect(ctx context.Context, job Job, opts InspectOptions) (In
 	var redirects []string
 	for len(redirects) <= maxInspectedRedirects {
 		in := &inspection{Inspection: Inspection{URL: job.URL, Redirects: redirects}, opts: opts}
-		result, err := v.visit(ctx, &visit{Job: job, inspection: in})
+		made := &visit{Job: job, inspection: in}
+		result, err := v.visitSignedIn(ctx, made)
 		if err != nil || result.Outcome != Redirected || result.Document != nil {
-			return in.with(result), err
+			return v.describe(made, result), err
 		}
 		redirects, job.URL = append(redirects, job.URL), result.Location
 	}
@@ -56,9 +59,11 @@ func (v *Visitor) Inspect(ctx context.Context, job Job, opts InspectOptions) (In
 	return Inspection{URL: job.URL, Redirects: redirects, Result: Result{Outcome: Failed, Reason: reason}}, nil
 }
 
-// with completes the inspection. A page that Chrome reached by itself counts as read.
-func (in *inspection) with(result Result) Inspection {
-	out := in.Inspection
+// describe completes a visit's inspection. A page that Chrome reached by itself counts as read.
+func (v *Visitor) describe(job *visit, result Result) Inspection {
+	out := job.inspection.Inspection
+	out.Tree, out.Page = job.tree, job.rendered
+	v.secrets.redactInspection(&out)
 	if result.Outcome == Redirected && result.Document != nil {
 		out.Redirects = append(out.Redirects[:len(out.Redirects):len(out.Redirects)], out.URL)
 		out.URL, result.Outcome, result.Location = result.Location, Read, ""
@@ -69,25 +74,27 @@ func (in *inspection) with(result Result) Inspection {
 
 func (in *inspection) notePlain(tree *html.Node, url string) {
 	if in != nil && tree != nil {
-		in.Tree, in.PlainText = tree, extract.HTML(tree, url).Document.Text
+		in.PlainText = extract.HTML(tree, url).Document.Text
 	}
 }
 
-func (in *inspection) noteRendered(page *render.Page) {
-	if in != nil {
-		in.Page, in.Tree = page, page.Root
-	}
-}
-
-func (in *inspection) prepare(request *render.Request, job *visit) {
+func (v *Visitor) prepareInspection(request *render.Request, job *visit) {
+	in := job.inspection
 	if in == nil {
 		return
 	}
 	request.Trace, request.Screenshot = true, in.opts.Screenshot
-	if in.opts.Hold != nil {
-		request.Inspect = func(page *render.Page) bool {
-			in.noteRendered(page)
-			return in.opts.Hold(in.with(renderedResult(job, page)))
+	if in.opts.Hold == nil {
+		return
+	}
+	request.Inspect = func(page *render.Page) bool {
+		job.tree, job.rendered = page.Root, page
+		result := renderedResult(job, page)
+		// A page that asks for a login is let go, to be held when it is visited again.
+		if !in.held && v.judge(job, result).Standing == loginseq.SignedOut {
+			return false
 		}
+		in.held = true
+		return in.opts.Hold(v.describe(job, v.secrets.redactResult(result)))
 	}
 }

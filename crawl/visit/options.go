@@ -2,6 +2,7 @@ package visit
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rendex/rendex/crawl/fetch"
@@ -71,6 +72,12 @@ func (o Options) Validate() error {
 func (o Options) login() (login loginseq.Options, err error) {
 	login = o.Login
 	login.Username, login.Password = o.Fetch.Username, o.Fetch.Password
+	// A Cookie header would be lost on a redirect, and could not be replaced by the site.
+	for name, value := range o.Fetch.Headers {
+		if strings.EqualFold(strings.TrimSpace(name), "Cookie") {
+			login.Cookies = slices.Concat(strings.Split(value, ";"), login.Cookies)
+		}
+	}
 	if login.URL != "" {
 		if login.URL, err = scope.Start(login.URL); err != nil {
 			return login, fmt.Errorf("login_url: %w", err)

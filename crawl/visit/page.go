@@ -56,6 +56,7 @@ func (v *Visitor) readPage(ctx context.Context, job *visit) (Result, error) {
 	}
 
 	tree, err := html.Parse(bytes.NewReader(text))
+	job.tree = tree
 	job.inspection.notePlain(tree, job.URL)
 	// Go's parser refuses very deep nesting, which Chrome's copes with.
 	if v.mode == RenderAlways || (v.mode == RenderAuto && (err != nil || extract.NeedsBrowser(tree))) {

@@ -25,11 +25,12 @@ func (v *Visitor) renderPage(ctx context.Context, job *visit) (Result, error) {
 			return err == nil && (scope.Site(job.Site).Contains(frame) || v.frameOrigins.Contains(frame))
 		},
 	}
-	job.inspection.prepare(&request, job)
+	v.prepareInspection(&request, job)
+	job.tree = nil
 	page, err := v.pool.Render(ctx, request)
 	switch {
 	case err == nil:
-		job.inspection.noteRendered(page)
+		job.tree, job.rendered = page.Root, page
 		return renderedResult(job, page), nil
 	case errors.Is(err, render.ErrTimeLimit), errors.Is(err, render.ErrCrashed), errors.As(err, new(*render.LoadError)):
 		// None is transient: the pool has tried again where that could help, and a slow page would be slow again.
@@ -94,7 +95,7 @@ func shortfall(page *render.Page) (partial bool, reason string) {
 	own, _ := url.Parse(page.URL)
 	for _, problem := range page.Problems {
 		// A 404 or 403 is the site's considered answer, and the page shows what a visitor sees.
-		passing := problem.Status == 0 || problem.Status == http.StatusTooManyRequests || problem.Status >= http.StatusInternalServerError
+		passing := problem.Status == 0 || problem.Status == http.StatusUnauthorized || problem.Status == http.StatusTooManyRequests || problem.Status >= http.StatusInternalServerError
 		if u, err := url.Parse(problem.URL); err == nil && problem.Kind == render.Failed && problem.Data && passing && render.SameSite(own, u) {
 			return true, fmt.Sprintf("its request for %s failed: %s", u.Host+u.Path, problem.Reason)
 		}

@@ -16,20 +16,20 @@ const (
 )
 
 // visitRobots follows redirects itself, since the file they lead to holds the rules of the origin that was asked.
-func (v *Visitor) visitRobots(ctx context.Context, url string) Result {
+func (v *Visitor) visitRobots(ctx context.Context, url string) (Result, error) {
 	for range maxRobotsRedirects + 1 {
 		resp, err := v.client.Get(ctx, url, succeeded)
 		if err != nil {
-			return unanswered(err)
+			return unanswered(ctx, err)
 		}
 		result := readRobots(url, resp)
 		result.Status = resp.Status
 		if result.Outcome != Redirected {
-			return result
+			return result, nil
 		}
 		url = result.Location
 	}
-	return Result{Outcome: Failed, Reason: fmt.Sprintf("more than %d redirects", maxRobotsRedirects)}
+	return Result{Outcome: Failed, Reason: fmt.Sprintf("more than %d redirects", maxRobotsRedirects)}, nil
 }
 
 func readRobots(url string, resp *fetch.Response) Result {

@@ -1,6 +1,8 @@
 package visit
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -25,10 +27,13 @@ func isRedirect(resp *fetch.Response) bool {
 	return false
 }
 
-// unanswered is the result of a request that failed.
-func unanswered(err error) Result {
+// unanswered is the result of a request that failed, or the error that ends the run.
+func unanswered(ctx context.Context, err error) (Result, error) {
+	if errors.Is(err, fetch.ErrCredentialsRefused) || ctx.Err() != nil {
+		return Result{}, cmp.Or(ctx.Err(), err)
+	}
 	failure, ok := errors.AsType[*fetch.Error](err)
-	return Result{Outcome: Failed, Reason: err.Error(), Transient: ok && failure.Transient}
+	return Result{Outcome: Failed, Reason: err.Error(), Transient: ok && failure.Transient}, nil
 }
 
 // redirect is the result of an HTTP redirect from url.

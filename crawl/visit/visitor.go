@@ -5,6 +5,9 @@ package visit
 import (
 	"cmp"
 	"context"
+	"net/http"
+
+	"golang.org/x/net/html"
 
 	"github.com/rendex/rendex/crawl/fetch"
 	"github.com/rendex/rendex/crawl/scope"
@@ -22,6 +25,9 @@ type Visitor struct {
 	client       *fetch.Client
 	pool         *render.Pool
 	session      *loginseq.Session
+	login        *loginseq.Login
+	signOuts     *signOuts
+	secrets      secrets
 }
 
 // New returns a Visitor for the source with the given normalised start URLs. Chrome is not started until a page needs
@@ -30,22 +36,29 @@ func New(opts Options, startURLs []string, with ...fetch.Dependency) (*Visitor, 
 	if err := opts.Validate(); err != nil {
 		return nil, err
 	}
-	frameOrigins, err := originRoots("frame_origins", opts.FrameOrigins)
-	if err != nil {
-		return nil, err
-	}
+	v := &Visitor{mode: opts.mode(), session: loginseq.NewSession(), secrets: newSecrets(opts)}
+	// Validate has checked these.
+	v.frameOrigins, _ = originRoots("frame_origins", opts.FrameOrigins)
+	loginOpts, _ := opts.login()
+	v.signOuts = newSignOuts(opts, startURLs, v.session)
+
 	// The HTTP client and the browser are one visitor, so they describe themselves alike.
 	opts.Browser.UserAgent, opts.Fetch.Language = opts.Fetch.UserAgent, opts.Browser.Locale
-	session := loginseq.NewSession()
-	client, err := fetch.New(opts.Fetch, startURLs, append(with, fetch.WithJar(session))...)
-	if err != nil {
+	var err error
+	if v.client, err = fetch.New(opts.Fetch, startURLs, append(with, fetch.WithJar(v.session))...); err != nil {
 		return nil, err
 	}
-	pool, err := render.NewPool(opts.Browser, session.Transport(client.Transport()), session)
-	if err != nil {
+	site := loginseq.Site{Starts: startURLs, Trusts: v.client.Trusts, Transport: v.client.Transport()}
+	if v.mode != RenderNever {
+		site.Browser = &opts.Browser
+	}
+	if v.login, err = loginseq.New(loginOpts, site, v.session); err != nil {
 		return nil, err
 	}
-	return &Visitor{mode: opts.mode(), frameOrigins: frameOrigins, client: client, pool: pool, session: session}, nil
+	if v.pool, err = render.NewPool(opts.Browser, v.login.Transport(), v.session); err != nil {
+		return nil, err
+	}
+	return v, nil
 }
 
 // Concurrency returns how many visits are worth running at once. Those that have no tab yet fetch their page meanwhile.
@@ -55,7 +68,12 @@ func (v *Visitor) Concurrency() int { return max(plainConcurrency, v.pool.Size()
 func (v *Visitor) Session() *loginseq.Session { return v.session }
 
 // Logins returns how often the Visitor has signed in.
-func (v *Visitor) Logins() int { return 0 }
+func (v *Visitor) Logins() int { return v.login.Logins() }
+
+// SignIn makes a new login, and returns the URL that it ended at.
+func (v *Visitor) SignIn(ctx context.Context, opts loginseq.SignInOptions) (string, error) {
+	return v.login.SignIn(ctx, opts)
+}
 
 // Close releases the Visitor's resources. No visit may be running.
 func (v *Visitor) Close() {
@@ -66,26 +84,33 @@ func (v *Visitor) Close() {
 // Visit does one job. Whatever goes wrong with the URL is told by the Result; an error means that the run must end.
 func (v *Visitor) Visit(ctx context.Context, job Job) (Result, error) {
 	if job.Kind == KindRobots {
-		return v.visitRobots(ctx, job.URL), ctx.Err()
+		return v.visitRobots(ctx, job.URL)
 	}
-	return v.visit(ctx, &visit{Job: job})
+	return v.visitSignedIn(ctx, &visit{Job: job})
 }
 
 // visit is a job under way.
 type visit struct {
 	Job
 	response *fetch.Response
+	// tree is the page's document, and rendered is set if Chrome made it.
+	tree     *html.Node
+	rendered *render.Page
 	// inspection is set if the visit is made to be looked at.
 	inspection *inspection
 }
 
-func (v *Visitor) visit(ctx context.Context, job *visit) (result Result, err error) {
+// try makes one attempt at a job.
+func (v *Visitor) try(ctx context.Context, job *visit) (result Result, err error) {
+	job.tree, job.rendered = nil, nil
+	endTurn := v.login.Turn(ctx, job.URL)
 	job.response, err = v.client.Get(ctx, job.URL, func(resp *fetch.Response) bool {
 		// Sitemaps are served under every type, so only their content tells.
 		return succeeded(resp) && (job.Kind != KindPage || resp.MediaType() == "" || formatOf(resp) != formatOther)
 	})
+	endTurn()
 	if err != nil {
-		return unanswered(err), ctx.Err()
+		return unanswered(ctx, err)
 	}
 	result, err = v.read(ctx, job)
 	result.Status = cmp.Or(result.Status, job.response.Status)
@@ -98,11 +123,24 @@ func (v *Visitor) read(ctx context.Context, job *visit) (Result, error) {
 	case isRedirect(resp):
 		return redirect(job.URL, resp), nil
 	case !succeeded(resp):
-		return refusal(resp), nil
+		result := refusal(resp)
+		if resp.Status == http.StatusUnauthorized && !v.login.IsSet() {
+			result.Reason = cmp.Or(v.client.ExplainChallenge(job.URL, resp.Header), result.Reason)
+		}
+		return result, nil
 	}
 	if job.Kind != KindPage {
-		if result := readSitemap(job.URL, resp); result.Sitemap || job.Kind == KindSitemap {
-			return result, nil
+		sitemap := readSitemap(job.URL, resp)
+		if sitemap.Sitemap {
+			return sitemap, nil
+		}
+		if job.Kind == KindSitemap {
+			// What stands in a sitemap's place may be the login form.
+			if v.login.IsSet() && formatOf(resp) == formatHTML {
+				_, err := v.readPage(ctx, job)
+				return sitemap, err
+			}
+			return sitemap, nil
 		}
 	}
 	return v.readPage(ctx, job)

@@ -1,0 +1,207 @@
+package loginseq
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// The words by which controls are recognised, in the commonest languages of the web.
+var (
+	signInWords = regexp.MustCompile(`(?i)\b(log|sign)[ _-]?(in|on)\b|anmeld|einloggen|connexion|se connecter|iniciar sesi|acceder|` +
+		`accedi|entrar|inloggen|aanmelden|logga in|zaloguj|войти|вход|ログイン|登录|登入|로그인`)
+	onwardWords = regexp.MustCompile(`(?i)\b(next|continue|submit|verify|confirm|go|ok|enter|unlock|weiter|suivant|continuer|siguiente|continuar|avanti|volgende)\b|次へ|下一步`)
+	// consentWords are the answers with which a provider's question, such as "Stay signed in?", leads on.
+	consentWords  = regexp.MustCompile(`(?i)^(continue|yes|ok|accept|allow|authori[sz]e|confirm|proceed|skip( for now)?|not now|weiter|ja|continuer|oui)$`)
+	registerWords = regexp.MustCompile(`(?i)regist|sign[ _-]?up|create|join|subscribe|newsletter|new-password`)
+	// asideWords mark the buttons of a login form that do something else.
+	asideWords = regexp.MustCompile(`(?i)forgot|reset|show|hide|reveal|cancel|back|help|search|\b(with|using|another|different)\b|passkey|vergessen|oubli`)
+
+	usernameWords = regexp.MustCompile(`(?i)user|login|log\b|e-?mail|account|identifi|benutzer|usuario|utilisateur|\buid\b`)
+	searchWords   = regexp.MustCompile(`(?i)search|query|\bq\b|suche|recherche`)
+	codeWords     = regexp.MustCompile(`(?i)one-time|otp|\botc\b|\b(2fa|mfa|tfa)|two.?factor|authenticat|verification|passcode|\bcode\b|token`)
+)
+
+// A page with more words than these has content of its own beside a login form.
+const (
+	bareScreenWords  = 50
+	loginScreenWords = 150
+)
+
+// form is the part of a screen that a login fills in. Any field may be missing.
+type form struct {
+	username, password *control
+	// code is one field, or a box for each digit.
+	code []*control
+}
+
+func (f form) isEmpty() bool {
+	return f.username == nil && f.password == nil && len(f.code) == 0
+}
+
+// last returns the field that is filled last.
+func (f form) last() *control {
+	switch {
+	case len(f.code) > 0:
+		return f.code[len(f.code)-1]
+	case f.password != nil:
+		return f.password
+	}
+	return f.username
+}
+
+// findForm returns the fields with which the screen asks for a login.
+func (s *screen) findForm() form {
+	f := form{password: s.passwordField()}
+	if f.password == nil {
+		if f.code = s.codeFields(s.where((*control).takesText)); len(f.code) == 0 {
+			f.username = s.firstStepField()
+		}
+		return f
+	}
+	fields := s.where(func(c *control) bool { return c.takesText() && c.form == f.password.form })
+	at := slices.Index(fields, f.password)
+	// The nearest field before the password is the user's, unless an earlier one says so and it does not.
+	for _, c := range slices.Backward(fields[:at]) {
+		if c.kind == "password" || searchWords.MatchString(c.hints) {
+			break
+		}
+		if f.username == nil || (isUsername(c) && !isUsername(f.username)) {
+			f.username = c
+		}
+	}
+	f.code = s.codeFields(fields[at+1:])
+	return f
+}
+
+// passwordField returns the best of the fields that take an existing password, or nil.
+func (s *screen) passwordField() (best *control) {
+	passwords := s.where(func(c *control) bool { return c.kind == "password" && c.takesText() && !isCode(c) })
+	bestScore := 0
+	for _, c := range passwords {
+		score := 1
+		if button := s.buttonAfter(c); button != nil && signInWords.MatchString(button.label) {
+			score += 4
+		} else if button != nil && registerWords.MatchString(button.label) {
+			score -= 4
+		}
+		switch c.attr("autocomplete") {
+		case "current-password":
+			score += 2
+		case "new-password":
+			// Login forms say this too, to keep browsers from filling them.
+			score -= 2
+		}
+		// A form that asks for a password twice sets one.
+		if slices.ContainsFunc(passwords, func(other *control) bool { return other != c && other.form == c.form }) {
+			score -= 3
+		}
+		if score > bestScore {
+			best, bestScore = c, score
+		}
+	}
+	return best
+}
+
+func isUsername(c *control) bool {
+	return (c.kind == "email" || usernameWords.MatchString(c.hints)) && !searchWords.MatchString(c.hints)
+}
+
+func isCode(c *control) bool {
+	if c.kind == "password" {
+		hints := strings.ToLower(c.hints)
+		return codeWords.MatchString(hints) && !strings.Contains(hints, "pass") && !strings.Contains(hints, "token")
+	}
+	return c.kind != "email" && codeWords.MatchString(c.hints)
+}
+
+// codeFields returns those of fields that take a one-time code.
+func (s *screen) codeFields(fields []*control) []*control {
+	const fewestDigits = 6
+	boxes := slices.DeleteFunc(slices.Clone(fields), func(c *control) bool { return c.attr("maxlength") != "1" })
+	if len(boxes) >= fewestDigits {
+		return boxes
+	}
+	for _, c := range fields {
+		if c.attr("autocomplete") == "one-time-code" || (isCode(c) && s.words < loginScreenWords && !s.offersSignOut()) {
+			return []*control{c}
+		}
+	}
+	return nil
+}
+
+// firstStepField returns the field of a login that asks for the user's name first, or nil.
+func (s *screen) firstStepField() *control {
+	for _, c := range s.where(func(c *control) bool { return c.takesText() && c.kind != "password" && isUsername(c) }) {
+		button := s.buttonAfter(c)
+		if button != nil && registerWords.MatchString(button.label) {
+			continue
+		}
+		if strings.Contains(c.attr("autocomplete"), "username") || s.speaksOfSignIn(c) {
+			return c
+		}
+	}
+	return nil
+}
+
+// speaksOfSignIn tells whether the headings, or the button that goes with a field, say that this is a login.
+func (s *screen) speaksOfSignIn(field *control) bool {
+	button := s.buttonAfter(field)
+	return signInWords.MatchString(s.headings) || (button != nil && signInWords.MatchString(button.label))
+}
+
+// buttonAfter returns the button that sends a field, or nil if Enter has to do.
+func (s *screen) buttonAfter(field *control) (best *control) {
+	bestScore := 0
+	for _, c := range s.controls[slices.Index(s.controls, field)+1:] {
+		if field.form == nil && c.takesText() && best != nil {
+			break // the next group of fields
+		}
+		if !c.isButton() || (c.form != field.form && (c.form != nil || c.attr("form") == "")) || asideWords.MatchString(c.label) {
+			continue
+		}
+		score := 0
+		if signInWords.MatchString(c.label) || onwardWords.MatchString(c.label) {
+			score += 3
+		}
+		switch c.kind {
+		case "submit", "image":
+			score += 2
+		case "button":
+			score++
+		}
+		if score > bestScore {
+			best, bestScore = c, score
+		}
+	}
+	return best
+}
+
+// asksForLogin tells whether the screen has a login form, and whether that is all that it has.
+func (s *screen) asksForLogin() (asks, only bool) {
+	f := s.findForm()
+	field := f.password
+	if field == nil {
+		field = f.username
+	}
+	if field == nil {
+		return false, false
+	}
+	return true, s.words < bareScreenWords || (s.words < loginScreenWords && s.speaksOfSignIn(field))
+}
+
+// wayOn returns the one button or link of a screen without a form that leads on, or nil. words says what it is called.
+func (s *screen) wayOn(words *regexp.Regexp) *control {
+	if s.words >= loginScreenWords {
+		return nil
+	}
+	for _, kinds := range [][]string{{"submit", "button"}, {"link"}} {
+		found := s.where(func(c *control) bool {
+			return !c.hidden && slices.Contains(kinds, c.kind) && words.MatchString(c.label)
+		})
+		if len(found) == 1 {
+			return found[0]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,154 @@
+package loginseq
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rendex/rendex/render"
+)
+
+// Site is the source that a Login signs in to.
+type Site struct {
+	// Starts are its normalised start URLs.
+	Starts []string
+	// Trusts tells whether a URL may be sent the source's credentials. The login URL's origin always may.
+	Trusts func(url string) bool
+	// Transport is the way to the network. It adds no cookies.
+	Transport http.RoundTripper
+	// Browser is how Chrome is started for a login. If it is nil, forms are sent without a browser.
+	Browser *render.Options
+}
+
+// Login signs a Session in, and keeps it so. It is safe for concurrent use.
+type Login struct {
+	opts     Options
+	site     Site
+	session  *Session
+	url      *url.URL
+	sequence Sequence
+	signs    signs
+	// alwaysDenied holds the endpoints that answer 401 to a signed-in visitor too.
+	alwaysDenied sync.Map
+	remembering  sync.Mutex
+
+	keeper
+}
+
+// New returns the Login of a source. It gives the session the configured cookies, and makes no request.
+// Without opts.URL it never signs in.
+func New(opts Options, site Site, session *Session) (*Login, error) {
+	if err := opts.Validate(); err != nil {
+		return nil, err
+	}
+	if site.Trusts == nil {
+		site.Trusts = func(string) bool { return false }
+	}
+	l := &Login{opts: opts, site: site, session: session, sequence: Sequence{Steps: opts.Steps}}
+	// Validate has checked these.
+	l.url, _ = url.Parse(opts.URL)
+	l.signs, _ = opts.SignedOut.compile()
+	if opts.StepsFile != "" {
+		data, err := os.ReadFile(opts.StepsFile)
+		if err == nil {
+			l.sequence, err = ParseSequence(data)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("login_steps_file: %w", err)
+		}
+	}
+	l.setConfiguredCookies(session)
+	return l, nil
+}
+
+// setConfiguredCookies gives a session the cookies of the options. One that names no domain goes to each start URL's
+// host, and one that names no path to all of it.
+func (l *Login) setConfiguredCookies(session *Session) {
+	for _, start := range l.site.Starts {
+		if root, err := url.Parse(originOf(start) + "/"); err == nil {
+			session.Receive(root, http.Header{"Set-Cookie": l.opts.Cookies})
+		}
+	}
+}
+
+// IsSet tells whether the source has a login page.
+func (l *Login) IsSet() bool { return l.opts.URL != "" }
+
+// canSignIn tells whether a login can be made without a person.
+func (l *Login) canSignIn() bool {
+	return l.IsSet() && (l.opts.Password != "" || len(l.sequence.Steps)+len(l.opts.Parameters) > 0)
+}
+
+func originOf(rawURL string) string {
+	u, err := url.Parse(rawURL)
+	if err != nil {
+		return ""
+	}
+	return u.Scheme + "://" + u.Host
+}
+
+// owns tells whether a URL is on one of the source's or the login's origins, which are those that may have the password.
+func (l *Login) owns(rawURL string) bool {
+	origin := originOf(rawURL)
+	return origin == originOf(l.opts.URL) || l.isSiteOrigin(rawURL) || l.site.Trusts(origin+"/")
+}
+
+func (l *Login) isSiteOrigin(rawURL string) bool {
+	origin := originOf(rawURL)
+	return slices.ContainsFunc(l.site.Starts, func(start string) bool {
+		own := originOf(start)
+		return origin == own || origin == strings.Replace(own, "http://", "https://", 1)
+	})
+}
+
+func (l *Login) isStart(rawURL string) bool { return slices.Contains(l.site.Starts, rawURL) }
+
+// The causes of a [*Failure] that callers tell apart.
+var (
+	// ErrRefused means that the site did not accept the credentials. Trying again could lock the account.
+	ErrRefused = errors.New("the credentials were refused")
+	// ErrNeedsPerson means that there is no saved login, and no credentials to make one with.
+	ErrNeedsPerson = errors.New("the site asks for a login: give --username and RENDEX_PASSWORD, or run rendex login --manual")
+)
+
+// Failure is a login that did not succeed. It holds no secret.
+type Failure struct {
+	// Step describes what was being done, with its selector. Page is where, without the URL's query.
+	Step, Page string
+	Err        error
+	// Screenshot is a PNG of the page, or nil.
+	Screenshot []byte
+}
+
+func (f *Failure) Error() string {
+	return fmt.Sprintf("the login failed at %q on %s: %v", f.Step, f.Page, f.Err)
+}
+
+func (f *Failure) Unwrap() error { return f.Err }
+
+// SignInOptions say how one login is made.
+type SignInOptions struct {
+	// Report, if set, is told of each step before it is taken.
+	Report func(step string)
+	// Person, if set, leaves the login to someone at a visible window. The channel yields when they say that it is
+	// done. A page that offers to sign out says so too.
+	Person <-chan struct{}
+}
+
+// SignIn makes a new login, whatever the session holds, and returns the URL that it ended at. The session changes only
+// if it succeeds. A login that fails gives a [*Failure].
+func (l *Login) SignIn(ctx context.Context, opts SignInOptions) (string, error) {
+	l.gate.Lock()
+	defer l.gate.Unlock()
+	if !l.canSignIn() && opts.Person == nil {
+		return "", ErrNeedsPerson
+	}
+	landed, err := l.signIn(ctx, attempt{SignInOptions: opts, fresh: true})
+	return withoutQuery(landed), err
+}

@@ -1,0 +1,57 @@
+package loginseq
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"html"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// Redactor finds secrets in text, in the spellings that URLs, JSON, HTML and Base64 give them.
+type Redactor struct {
+	// forms are longest first, so that no part of a longer one is left.
+	forms []string
+}
+
+// NewRedactor returns a Redactor for the secrets.
+func NewRedactor(secrets ...string) Redactor {
+	var forms []string
+	for _, secret := range secrets {
+		if secret == "" {
+			continue
+		}
+		var quoted bytes.Buffer
+		encoder := json.NewEncoder(&quoted)
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(secret) // a string always encodes
+		query := url.QueryEscape(secret)
+		forms = append(forms, secret, html.EscapeString(secret), url.PathEscape(secret), query,
+			// Browsers spare other characters than Go does: a form one set, and encodeURIComponent another.
+			strings.NewReplacer("%2A", "*", "~", "%7E").Replace(query),
+			strings.NewReplacer("+", "%20", "%2A", "*", "%21", "!", "%27", "'", "%28", "(", "%29", ")").Replace(query),
+			strings.NewReplacer("+", "%20", "%2A", "*", "%21", "!", "%28", "(", "%29", ")").Replace(query),
+			strings.TrimSuffix(quoted.String()[1:], "\"\n"),
+			base64.RawStdEncoding.EncodeToString([]byte(secret)))
+	}
+	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return Redactor{forms: slices.Compact(forms)}
+}
+
+// Holds tells whether text holds a secret.
+func (r Redactor) Holds(text string) bool {
+	return slices.ContainsFunc(r.forms, func(form string) bool { return strings.Contains(text, form) })
+}
+
+// Redact returns text with each secret replaced by as many asterisks as it has bytes, so that offsets stay true.
+func (r Redactor) Redact(text string) string {
+	for _, form := range r.forms {
+		if strings.Contains(text, form) {
+			text = strings.ReplaceAll(text, form, strings.Repeat("*", len(form)))
+		}
+	}
+	return text
+}

@@ -1,0 +1,211 @@
+package loginseq
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"github.com/rendex/rendex/render"
+)
+
+// screen is what a page offers to someone who would sign in. It is read from a parsed or a rendered tree.
+type screen struct {
+	// controls are in reading order.
+	controls []*control
+	// words counts the text outside menus, forms and links.
+	words int
+	// headings holds the title and the headings.
+	headings string
+}
+
+// control is a field, a button or a link.
+type control struct {
+	node *html.Node
+	// kind is an input's type, or else "select", "textarea", "submit", "button" or "link".
+	kind string
+	// label is the text that names the control to a person. hints adds the names that its author gave it.
+	label, hints string
+	hidden       bool
+	// form is the form element around the control, or nil.
+	form *html.Node
+}
+
+func (c *control) attr(name string) string {
+	value, _ := attribute(c.node, name)
+	return value
+}
+
+func (c *control) has(name string) bool {
+	_, has := attribute(c.node, name)
+	return has
+}
+
+// takesText tells whether a person could type into the control.
+func (c *control) takesText() bool {
+	return !c.hidden && !c.has("readonly") && !c.has("disabled") && slices.Contains([]string{"text", "email", "tel", "number", "password"}, c.kind)
+}
+
+// sameAs tells whether c is other, in a later reading of the page.
+func (c *control) sameAs(other *control) bool {
+	return c.node == other.node || (c.has(render.ControlAttr) && c.attr(render.ControlAttr) == other.attr(render.ControlAttr) && c.hints == other.hints)
+}
+
+func (c *control) isButton() bool {
+	return !c.hidden && slices.Contains([]string{"submit", "image", "button", "link"}, c.kind)
+}
+
+// String names the control in a report.
+func (c *control) String() string {
+	switch {
+	case c.isButton() && c.label != "":
+		return "text=" + c.label
+	case c.attr("id") != "":
+		return "#" + c.attr("id")
+	case c.attr("name") != "":
+		return c.node.Data + "[name=" + c.attr("name") + "]"
+	}
+	return c.node.Data + "[type=" + c.kind + "]"
+}
+
+func attribute(n *html.Node, name string) (string, bool) {
+	for _, a := range n.Attr {
+		if a.Key == name {
+			return a.Val, true
+		}
+	}
+	return "", false
+}
+
+var hiddenStyle = regexp.MustCompile(`(?i)display\s*:\s*none|visibility\s*:\s*hidden`)
+
+// surroundings is what a node's ancestors mean for it.
+type surroundings struct {
+	form, label    *html.Node
+	hidden, chrome bool
+}
+
+func readScreen(root *html.Node) *screen {
+	s := &screen{}
+	labels := map[string]string{}
+	var walk func(n *html.Node, in surroundings)
+	walk = func(n *html.Node, in surroundings) {
+		switch n.Type {
+		case html.TextNode:
+			if !in.chrome && !in.hidden {
+				s.words += len(strings.Fields(n.Data))
+			}
+			return
+		case html.ElementNode:
+			if n.Data == "script" || n.Data == "style" || n.Data == "template" {
+				return
+			}
+			in = in.entering(n)
+			if c := newControl(n, in); c != nil {
+				s.controls = append(s.controls, c)
+			}
+			switch id, _ := attribute(n, "for"); {
+			case n.Data == "label" && id != "":
+				labels[id] = textOf(n)
+			case n.Data == "title" || n.Data == "h1" || n.Data == "h2" || n.Data == "legend":
+				s.headings += textOf(n) + "\n"
+			}
+		}
+		for child := range n.ChildNodes() {
+			walk(child, in)
+		}
+	}
+	walk(root, surroundings{})
+
+	for _, c := range s.controls {
+		if c.label == "" {
+			c.label = labels[c.attr("id")]
+		}
+		if c.kind != "link" {
+			c.hints = strings.Join([]string{c.label, c.attr("name"), c.attr("id"), c.attr("placeholder"), c.attr("autocomplete")}, " ")
+		}
+	}
+	return s
+}
+
+func (in surroundings) entering(n *html.Node) surroundings {
+	for _, a := range n.Attr {
+		in.hidden = in.hidden || a.Key == "hidden" || a.Key == render.HiddenAttr || (a.Key == "style" && hiddenStyle.MatchString(a.Val))
+	}
+	switch n.Data {
+	case "form":
+		in.form, in.chrome = n, true
+	case "label":
+		in.label, in.chrome = n, true
+	case "head", "nav", "header", "footer", "aside", "a", "button", "select", "noscript":
+		in.chrome = true
+	}
+	return in
+}
+
+// newControl returns nil unless n is a control.
+func newControl(n *html.Node, in surroundings) *control {
+	c := &control{node: n, form: in.form, hidden: in.hidden}
+	declared := strings.ToLower(c.attr("type"))
+	switch {
+	case n.Data == "input":
+		c.kind = declared
+		if declared == "" {
+			c.kind = "text"
+		}
+		if c.hidden = c.hidden || declared == "hidden"; declared == "submit" || declared == "button" {
+			c.label = c.attr("value")
+		} else if in.label != nil {
+			c.label = textOf(in.label)
+		}
+	case n.Data == "select", n.Data == "textarea":
+		c.kind = n.Data
+	case n.Data == "button" && declared != "button" && declared != "reset":
+		c.kind, c.label = "submit", textOf(n)
+	case n.Data == "button", c.attr("role") == "button":
+		c.kind, c.label = "button", textOf(n)
+	case n.Data == "a":
+		c.kind, c.label = "link", textOf(n)
+	default:
+		return nil
+	}
+	for _, name := range []string{"aria-label", "title", "alt"} {
+		if c.label == "" {
+			c.label = strings.TrimSpace(c.attr(name))
+		}
+	}
+	return c
+}
+
+// textOf returns the first words below n, with the alternative texts of its images.
+func textOf(n *html.Node) string {
+	const enough = 20
+	var words []string
+	for d := range n.Descendants() {
+		alt, _ := attribute(d, "alt")
+		if d.Type == html.TextNode {
+			alt = d.Data
+		}
+		if words = append(words, strings.Fields(alt)...); len(words) >= enough {
+			return strings.Join(words[:enough], " ")
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func (s *screen) where(wanted func(*control) bool) (found []*control) {
+	for _, c := range s.controls {
+		if wanted(c) {
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+// within returns the part of the screen that lies in an element.
+func (s *screen) within(top *html.Node) *screen {
+	part := *s
+	part.controls = s.where(func(c *control) bool { return slices.Contains(slices.Collect(c.node.Ancestors()), top) })
+	return &part
+}

@@ -1,0 +1,214 @@
+package loginseq
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/antchfx/htmlquery"
+	"golang.org/x/net/html"
+
+	"github.com/rendex/rendex/render"
+)
+
+const (
+	// mostScreens bounds a login that goes round in circles.
+	mostScreens = 12
+	// personPoll is how often the page is looked at while a person is signing in.
+	personPoll = 500 * time.Millisecond
+)
+
+// progress is how far the standard login has come.
+type progress struct {
+	sentUsername, sentPassword, sentCode bool
+	// returned is set once the site has been opened, to see what it makes of the login.
+	returned bool
+	// followed holds the buttons that were clicked on screens without a form.
+	followed []string
+}
+
+// fillForms is the standard login. It answers one screen after another until none asks for anything, and sends each
+// credential once at most.
+func (a *attempt) fillForms(ctx context.Context) error {
+	var done progress
+	for range mostScreens {
+		tree, status, err := a.page.read(ctx)
+		if err != nil {
+			return err
+		}
+		s := readScreen(tree)
+		f, err := a.formOn(tree, s, done)
+		switch {
+		case err != nil:
+		case !f.isEmpty() || (a.login.opts.Form != "" && !done.sentPassword && !done.sentUsername && !s.offersSignOut()):
+			err = a.answer(ctx, tree, &done)
+		default:
+			var more bool
+			if more, err = a.moveOn(ctx, s, status, &done); !more {
+				return err
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("the login has not ended after %d screens: describe it with login_steps", mostScreens)
+}
+
+// formOn returns the fields that the screen wants filled, if any.
+func (a *attempt) formOn(tree *html.Node, s *screen, done progress) (form, error) {
+	if done.sentPassword {
+		f := s.findForm()
+		_, only := s.asksForLogin()
+		switch again := f.password != nil || f.username != nil; {
+		case s.offersSignOut() && len(f.code) == 0:
+		case again && (only || f.password != nil):
+			return form{}, fmt.Errorf("%w: the site shows its form again; check the username and password, "+
+				"or use rendex login --manual if it has a CAPTCHA", ErrRefused)
+		case len(f.code) > 0 && done.sentCode:
+			return form{}, fmt.Errorf("%w: the site asks for the one-time code again; check the TOTP secret and this machine's clock", ErrRefused)
+		case !again:
+			return f, nil
+		}
+		return form{}, nil
+	}
+
+	f := a.chosen(tree, s).findForm()
+	if f.password == nil && f.username != nil && done.sentUsername {
+		return form{}, fmt.Errorf("%w: the site asks for the username again; check it", ErrRefused)
+	}
+	return f, nil
+}
+
+// chosen returns the part of the screen that login_form names, or all of it.
+func (a *attempt) chosen(tree *html.Node, s *screen) *screen {
+	if a.login.opts.Form != "" {
+		if top := htmlquery.FindOne(tree, a.login.opts.Form); top != nil {
+			return s.within(top)
+		}
+	}
+	return s
+}
+
+// answer fills in a form and sends it.
+func (a *attempt) answer(ctx context.Context, tree *html.Node, done *progress) error {
+	opts := a.login.opts
+	first := !done.sentUsername && !done.sentPassword
+	if first && opts.Form != "" && htmlquery.FindOne(tree, opts.Form) == nil {
+		a.announce("find " + opts.Form)
+		return errors.New("login_form matches nothing on the page")
+	}
+	s := a.chosen(tree, readScreen(tree))
+	entries, err := a.entries(s, first)
+	if err != nil {
+		return err
+	}
+	for _, e := range entries {
+		done.sentUsername = done.sentUsername || e.value == UsernameValue
+		done.sentPassword = done.sentPassword || e.value == PasswordValue || e.field.kind == "password"
+		done.sentCode = done.sentCode || e.value == CodeValue
+	}
+	last, err := a.enter(ctx, entries)
+	if err != nil {
+		return err
+	}
+
+	// Typing may have enabled the button, rebuilt it or, with the last digit of a code, sent the form.
+	if tree, _, err = a.page.read(ctx); err != nil {
+		return err
+	}
+	s = readScreen(tree)
+	at := slices.IndexFunc(s.controls, func(c *control) bool { return c.sameAs(last) })
+	if at < 0 {
+		return nil
+	}
+	button := s.buttonAfter(s.controls[at])
+	if button == nil {
+		a.announce("press Enter")
+	} else {
+		a.announce("click " + button.String())
+	}
+	return a.page.submit(ctx, s, s.controls[at], button)
+}
+
+// moveOn deals with a screen that has no form, and tells whether the login goes on.
+func (a *attempt) moveOn(ctx context.Context, s *screen, status int, done *progress) (more bool, err error) {
+	l, here := a.login, a.page.url(ctx)
+	sent := done.sentPassword || done.sentCode
+	if stopped := a.guard.stopped(); stopped != nil && !s.offersSignOut() && (!l.isSiteOrigin(here) || l.isLoginURL(here)) {
+		return false, stopped
+	}
+	if sent && (status == http.StatusUnauthorized || status == http.StatusForbidden) && !s.offersSignOut() {
+		return false, fmt.Errorf("%w with status %d: check the username and password", ErrRefused, status)
+	}
+	if status >= http.StatusInternalServerError {
+		return false, fmt.Errorf("the page answers with status %d: try again later", status)
+	}
+	arrived := l.isSiteOrigin(here) && status < http.StatusBadRequest
+	if arrived && (sent || s.offersSignOut() || !l.isLoginURL(here)) && (sent || !l.loginIsEverywhere() || s.wayOn(signInWords) == nil) {
+		return false, nil
+	}
+
+	// A provider may ask for consent, and a site may offer only a button that leads to its provider.
+	button := s.wayOn(consentWords)
+	if !sent {
+		button = cmp.Or(s.wayOn(signInWords), button)
+	}
+	if button != nil && l.owns(here) && !slices.Contains(done.followed, here+button.label) {
+		done.followed = append(done.followed, here+button.label)
+		a.announce("click " + button.String())
+		return true, a.page.submit(ctx, s, nil, button)
+	}
+	// A provider that was opened directly does not know where to lead, so the site is asked.
+	if target := cmp.Or(append([]string{a.wanted}, l.site.Starts...)...); !done.returned && !l.isSiteOrigin(l.opts.URL) && target != "" {
+		done.returned = true
+		a.announce("open " + withoutQuery(target))
+		return true, a.page.open(ctx, target)
+	}
+
+	a.announce("find the login form")
+	switch {
+	case sent && l.isSiteOrigin(here):
+		return false, nil
+	case !l.owns(here):
+		return false, notAllowed(originOf(here))
+	case status >= http.StatusBadRequest:
+		return false, fmt.Errorf("the page answers with status %d: check login_url", status)
+	case sent:
+		return false, errors.New("the login did not lead back to the site: see the page with rendex login --visible, or pass it with --manual")
+	}
+	return false, errors.New("the page has none: check login_url, give a slow page a login_delay, or describe the login with login_steps")
+}
+
+// leaveToPerson fills in what it can of the first screen, and waits for a person to do the rest.
+func (a *attempt) leaveToPerson(ctx context.Context) error {
+	if tree, _, err := a.page.read(ctx); err == nil && a.login.opts.Password != "" {
+		if entries, err := a.entries(a.chosen(tree, readScreen(tree)), true); err == nil {
+			_, _ = a.enter(ctx, entries) // the person sees what is left to do
+		}
+	}
+	a.announce("wait for you to sign in")
+	for person := a.Person; ; {
+		select {
+		case _, said := <-person:
+			if said {
+				return nil
+			}
+			person = nil
+		case <-time.After(personPoll):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		tree, _, err := a.page.read(ctx)
+		if errors.Is(err, render.ErrCrashed) {
+			return errors.New("the window was closed before the login was saved")
+		}
+		if err == nil && a.login.isSiteOrigin(a.page.url(ctx)) && readScreen(tree).offersSignOut() {
+			return nil
+		}
+	}
+}
