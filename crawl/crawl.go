@@ -24,7 +24,7 @@ type visitor interface {
 //
 // When ctx is cancelled, Run commits what is finished and returns the context's error with the summary so far. After
 // that, or a crash, the next Run of the source with the same URLs resumes. Other errors to tell apart are [ErrBusy],
-// [*EmptyError], [*StartError] and [fetch.ErrCredentialsRefused].
+// [*EmptyError], [*StartError], [fetch.ErrCredentialsRefused] and [*loginseq.Failure].
 func Run(ctx context.Context, db *storage.DB, source Source, progress func(Progress)) (Summary, error) {
 	source, err := source.resolve()
 	if err != nil {

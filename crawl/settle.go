@@ -66,9 +66,10 @@ func (c *coordinator) settlePage(v *storage.Visit, result visit.Result) {
 	case result.Outcome == visit.Gone:
 		v.Outcome, v.Remove = storage.Gone, true
 	case result.Outcome == visit.Skipped:
-		v.Outcome, v.Remove = storage.Skipped, true
+		v.Outcome, v.Remove = storage.Skipped, !result.Partial
 	case result.Document != nil:
 		v.Outcome, v.Content, v.Partial = storage.Indexed, contentOf(result.Document), result.Partial
+		v.Unanswered = result.Unanswered
 	}
 	for _, link := range result.Links {
 		v.Found = c.admit(v.Found, &v.Target, storage.Target{URL: link, Role: storage.RolePage})

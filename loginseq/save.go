@@ -17,8 +17,11 @@ const savedVersion = 1
 type Memory struct {
 	// LastCodeStep is the time step of the last one-time code that was typed.
 	LastCodeStep int64
-	// GoodURL is a page that was read while signed in.
-	GoodURL string
+	// SignedIn is set once a login has been made or imported.
+	SignedIn bool
+	// GoodURL is a page that can be read while signed in, and not otherwise. Until one is known, LikelyURL is a page
+	// that was read and may be such.
+	GoodURL, LikelyURL string
 }
 
 // Memory returns what was last set or restored.
@@ -76,6 +79,7 @@ func DecodeSaved(data []byte) (*Saved, error) {
 func (v *Saved) Restore(s *Session, owner Owner) {
 	if v.Owner != owner {
 		*v = Saved{Owner: owner, State: v.Imported, Imported: v.Imported}
+		v.Memory.SignedIn = len(v.Imported.Cookies)+len(v.Imported.Storage) > 0
 	}
 	configured := map[render.CookieKey]string{}
 	s.change(func(next *render.Snapshot) {
@@ -104,6 +108,7 @@ func (v *Saved) Update(s *Session) bool {
 
 // Import adds cookies and web storage that serve whoever runs next.
 func (v *Saved) Import(more render.Snapshot) {
+	v.Memory.SignedIn = true
 	for _, state := range []*render.Snapshot{&v.State, &v.Imported} {
 		s := NewSession()
 		s.change(func(next *render.Snapshot) {

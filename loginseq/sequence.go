@@ -120,9 +120,9 @@ func (a *attempt) take(ctx context.Context, d *render.Driver, step Step) error {
 		return err
 	case len(step.Click) > 0:
 		return element.Click(ctx, step.Force)
-	case len(step.Fill) > 0:
+	case len(step.Fill) > 0 && !element.List:
 		return element.Type(ctx, value, step.Append)
-	case len(step.Select) > 0:
+	case len(step.Fill)+len(step.Select) > 0:
 		return element.Choose(ctx, value)
 	case len(step.Submit) > 0:
 		return element.Submit(ctx)

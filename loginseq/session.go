@@ -41,6 +41,15 @@ func (s *Session) Merge(before, after *render.Snapshot) {
 		if after.Cookies != nil {
 			mergeCookies(next.Cookies, before.Cookies, after.Cookies)
 		}
+		for origin, changed := range after.Storage {
+			if items, kept := next.Storage[origin]; kept {
+				old := before.Storage[origin]
+				next.Storage[origin] = render.WebStorage{
+					Local:   mergeTokens(items.Local, old.Local, changed.Local),
+					Session: mergeTokens(items.Session, old.Session, changed.Session),
+				}
+			}
+		}
 	})
 }
 
@@ -60,7 +69,7 @@ func (s *Session) change(edit func(next *render.Snapshot)) {
 // mergeCookies applies to jar the differences between before and after that a script can have made.
 func mergeCookies(jar, before, after map[render.CookieKey]render.Cookie) {
 	for key, old := range before {
-		if _, kept := after[key]; !kept && !old.HTTPOnly && jar[key] == old {
+		if _, kept := after[key]; !kept && !old.HTTPOnly && jar[key] == old && !overflows(before, key.Domain) {
 			delete(jar, key)
 		}
 	}

@@ -23,6 +23,7 @@ type Element struct {
 	// Origin is that of the element's frame.
 	Origin   string `json:"origin"`
 	Password bool   `json:"password"`
+	List     bool   `json:"list"`
 	Disabled bool   `json:"disabled"`
 }
 

@@ -83,7 +83,8 @@ func (r *Run) CountDocuments(ctx context.Context) (n int, err error) {
 }
 
 // putDocument stores content, unless the stored copy is the same or a better one.
-func (w *batchWriter) putDocument(ctx context.Context, url string, c *Content, partial bool) error {
+func (w *batchWriter) putDocument(ctx context.Context, visit Visit) error {
+	url, c, partial := visit.Target.URL, visit.Content, visit.Partial
 	headings, err := json.Marshal(c.Headings)
 	if err != nil {
 		return err
@@ -95,13 +96,14 @@ func (w *batchWriter) putDocument(ctx context.Context, url string, c *Content, p
 	var id sql.NullInt64
 	var oldHash []byte
 	var oldPartial bool
-	err = w.tx.QueryRowContext(ctx, `SELECT id, hash, partial FROM documents WHERE source_id = ? AND url = ?`,
-		w.run.sourceID, url).Scan(&id, &oldHash, &oldPartial)
+	var oldSize int
+	err = w.tx.QueryRowContext(ctx, `SELECT id, hash, partial, octet_length(text) FROM documents WHERE source_id = ? AND url = ?`,
+		w.run.sourceID, url).Scan(&id, &oldHash, &oldPartial, &oldSize)
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
 	case err != nil:
 		return err
-	case partial && !oldPartial, partial == oldPartial && bytes.Equal(hash, oldHash):
+	case partial && !oldPartial, visit.Unanswered && oldSize > 2*len(c.Text), partial == oldPartial && bytes.Equal(hash, oldHash):
 		return nil
 	default:
 		w.terms.remove(id.Int64)

@@ -83,6 +83,8 @@ type Visit struct {
 	// Content, unless nil, becomes the URL's document. Partial content never replaces a complete copy.
 	Content *Content
 	Partial bool
+	// Unanswered content may lack a part that never came. It does not replace a copy with more than twice its text.
+	Unanswered bool
 	// Remove deletes the URL's document.
 	Remove bool
 
@@ -126,7 +128,7 @@ func (w *batchWriter) write(ctx context.Context, batch Batch) error {
 		wasQueued, err := w.record(ctx, visit)
 		switch {
 		case wasQueued && visit.Content != nil:
-			err = w.putDocument(ctx, visit.Target.URL, visit.Content, visit.Partial)
+			err = w.putDocument(ctx, visit)
 		case wasQueued && visit.Remove:
 			err = w.removeDocument(ctx, visit.Target.URL)
 		}

@@ -71,6 +71,7 @@ func TestThreeHundredCookiesReachTheServer(t *testing.T) {
 		fmt.Fprintf(w, `<!doctype html><body><script type="module">
 			const count = async (credentials) => (await fetch("/count", {credentials})).text();
 			document.body.append("document %d, script " + await count("include") + ", omitted " + await count("omit"));
+			document.cookie = "written=1";
 		</script>`, counted(r))
 	})
 	u, site := newUser(t), serve(t, mux)

@@ -45,18 +45,6 @@ func loadConfig(cmd *cobra.Command) (*configs.Config, error) {
 	return config, asUsage(err)
 }
 
-// sourceFor returns the settings under which one URL is read, honouring the command's --source if it has one. The
-// normalised URL is the source's only one.
-func sourceFor(cmd *cobra.Command, url string) (crawl.Source, error) {
-	config, err := loadConfig(cmd)
-	if err != nil {
-		return crawl.Source{}, err
-	}
-	name, _ := cmd.Flags().GetString("source")
-	source, err := config.SourceFor(url, name)
-	return source, asUsage(err)
-}
-
 // withIndex calls read with the index, which must exist.
 func withIndex(cmd *cobra.Command, read func(*storage.DB) error) error {
 	config, err := loadConfig(cmd)

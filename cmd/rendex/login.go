@@ -39,7 +39,7 @@ one source with a login, or if the login page is on the site itself.`,
 				return err
 			}
 			if manual {
-				config.AskPassword = func(crawl.Source) (string, error) { return "", nil } // the person types it
+				config.AskPassword = nil // the person types it
 			}
 			source, err := loginSource(config, urls, name)
 			if err != nil {
@@ -102,6 +102,9 @@ func signIn(cmd *cobra.Command, db *storage.DB, source crawl.Source, manual bool
 		return err
 	}
 
+	if jar.Note != "" {
+		fmt.Fprintln(out, "  note:", printable(jar.Note))
+	}
 	opts := loginseq.SignInOptions{Report: func(step string) { fmt.Fprintln(out, " ", printable(step)) }}
 	if manual {
 		fmt.Fprintln(out, "Sign in in the window, and then press Enter here.")

@@ -68,6 +68,8 @@ type Result struct {
 	// Partial marks a Document that may lack content, and so must not replace a complete copy, or Entries that may
 	// lack pages, and so prove nothing gone.
 	Partial bool `json:"partial,omitempty"`
+	// Unanswered marks a Document whose page asked its site for data that never came. That may be a long poll.
+	Unanswered bool `json:"unanswered,omitempty"`
 	// Links are the normalised URLs that may be followed from the page, each once. A skipped page can have some.
 	Links []string `json:"links,omitempty"`
 	// SignOutLinks are the page's links that would end the login. They are not among Links.

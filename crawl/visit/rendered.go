@@ -73,7 +73,7 @@ func renderedResult(job *visit, page *render.Page) Result {
 	result := pageResult(job.Job, content, header)
 	result.Rendered = true
 	if result.Document != nil {
-		result.Partial, result.Reason = shortfall(page)
+		noteShortfall(&result, page)
 	}
 	return result
 }
@@ -87,21 +87,24 @@ func samePage(asked, shown string) bool {
 	return shown[len(asked)] == '?' || shown[len(asked)] == '&'
 }
 
-// shortfall tells whether the page may lack content that it normally has, and what limit or failure it met.
-func shortfall(page *render.Page) (partial bool, reason string) {
-	if page.TimedOut {
-		return true, page.Ended
+// noteShortfall records in a result what limit or failure its page met, and whether it may lack content.
+func noteShortfall(result *Result, page *render.Page) {
+	if page.TimedOut || page.Limited {
+		result.Partial, result.Reason = page.TimedOut, page.Ended
 	}
 	own, _ := url.Parse(page.URL)
 	for _, problem := range page.Problems {
+		u, err := url.Parse(problem.URL)
+		if result.Partial || err != nil || !problem.Data || !render.SameSite(own, u) {
+			continue
+		}
 		// A 404 or 403 is the site's considered answer, and the page shows what a visitor sees.
-		passing := problem.Status == 0 || problem.Status == http.StatusUnauthorized || problem.Status == http.StatusTooManyRequests || problem.Status >= http.StatusInternalServerError
-		if u, err := url.Parse(problem.URL); err == nil && problem.Kind == render.Failed && problem.Data && passing && render.SameSite(own, u) {
-			return true, fmt.Sprintf("its request for %s failed: %s", u.Host+u.Path, problem.Reason)
+		passing := problem.Status == 0 || problem.Status == http.StatusUnauthorized || problem.Status == http.StatusTooManyRequests ||
+			problem.Status >= http.StatusInternalServerError
+		unanswered := problem.Kind == render.LeftOpen && problem.Status == 0
+		result.Unanswered = result.Unanswered || unanswered
+		if (problem.Kind == render.Failed && passing) || (unanswered && page.Unfinished) {
+			result.Partial, result.Reason = true, fmt.Sprintf("its request for %s failed: %s", u.Host+u.Path, problem.Reason)
 		}
 	}
-	if page.Limited {
-		return false, page.Ended
-	}
-	return false, ""
 }

@@ -148,6 +148,7 @@ function createControls(dom) {
         return {
           origin: window.origin,
           password: element.type === "password",
+          list: element instanceof HTMLSelectElement,
           disabled: known[number].matches(":disabled, [aria-disabled=true]"),
         };
       },
