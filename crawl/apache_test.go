@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"crypto/md5"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -268,7 +269,7 @@ func TestApache(t *testing.T) {
 
 			wrong, db := source, newDB(t)
 			wrong.Fetch.Password = "wrong-horse"
-			if _, err := Run(t.Context(), db, wrong, nil); err == nil || strings.Contains(err.Error(), "wrong-horse") {
+			if _, err := Run(t.Context(), db, wrong, nil); !errors.Is(err, fetch.ErrCredentialsRefused) || strings.Contains(err.Error(), "wrong-horse") {
 				t.Errorf("a wrong password gave %v", err)
 			}
 			if expectTitles(t, db, ""); failures() != 1 {

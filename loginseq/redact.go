@@ -9,6 +9,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding/charmap"
 )
 
 // Redactor finds secrets in text, in the spellings that URLs, JSON, HTML and Base64 give them.
@@ -28,10 +30,14 @@ func NewRedactor(secrets ...string) Redactor {
 		encoder := json.NewEncoder(&quoted)
 		encoder.SetEscapeHTML(false)
 		_ = encoder.Encode(secret) // a string always encodes
+		// Browsers spare other characters than Go does: a form one set, and encodeURIComponent another.
+		inForm := strings.NewReplacer("%2A", "*", "~", "%7E")
 		query := url.QueryEscape(secret)
-		forms = append(forms, secret, html.EscapeString(secret), url.PathEscape(secret), query,
-			// Browsers spare other characters than Go does: a form one set, and encodeURIComponent another.
-			strings.NewReplacer("%2A", "*", "~", "%7E").Replace(query),
+		// A page that declares no charset sends its forms in this one.
+		if legacy, err := charmap.Windows1252.NewEncoder().String(secret); err == nil {
+			forms = append(forms, inForm.Replace(url.QueryEscape(legacy)))
+		}
+		forms = append(forms, secret, html.EscapeString(secret), url.PathEscape(secret), query, inForm.Replace(query),
 			strings.NewReplacer("+", "%20", "%2A", "*", "%21", "!", "%27", "'", "%28", "(", "%29", ")").Replace(query),
 			strings.NewReplacer("+", "%20", "%2A", "*", "%21", "!", "%28", "(", "%29", ")").Replace(query),
 			strings.TrimSuffix(quoted.String()[1:], "\"\n"),

@@ -22,7 +22,7 @@ const (
 	// longestTurn keeps a request that stays open from stopping all others.
 	longestTurn = 3 * time.Second
 	// rotationsSeen is how often a cookie must have been replaced for a lost login to be put down to that.
-	rotationsSeen = 3
+	rotationsSeen = 2
 	// largestExchange bounds the request and the answer of a token's renewal.
 	largestExchange = 64 << 10
 	// exchangeLife is how long a renewal's answer is given to the tabs that still hold the old token.
@@ -49,11 +49,11 @@ func (t *turns) take(ctx context.Context) (end func()) {
 	t.once.Do(func() { t.token = make(chan struct{}, 1) })
 	select {
 	case t.token <- struct{}{}:
-		end = sync.OnceFunc(func() { <-t.token })
-		timer := time.AfterFunc(longestTurn, end)
+		release := sync.OnceFunc(func() { <-t.token })
+		timer := time.AfterFunc(longestTurn, release)
 		return func() {
 			timer.Stop()
-			end()
+			release()
 		}
 	case <-ctx.Done():
 		return func() {}

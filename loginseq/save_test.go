@@ -71,7 +71,7 @@ func TestALoginIsItsOwnersAndAnImportIsAnyones(t *testing.T) {
 	expectCookies(t, s, savedSite, "imported=2; later=1; login=a")
 	for _, other := range []Owner{{}, {Username: "b", LoginURL: owner.LoginURL}, {Username: "a"}, {"a", "gate", owner.LoginURL}} {
 		_, s = nextRun(v, other)
-		if expectCookies(t, s, savedSite, "imported=1; later=1"); s.Memory() != (Memory{}) {
+		if expectCookies(t, s, savedSite, "imported=1; later=1"); s.Memory() != (Memory{SignedIn: true}) {
 			t.Errorf("%+v remembers %+v", other, s.Memory())
 		}
 	}

@@ -1,4 +1,3 @@
-// Package loginseq keeps what makes a crawl one visitor: its cookies and web storage.
 package loginseq
 
 import (

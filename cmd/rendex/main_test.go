@@ -34,6 +34,8 @@ type user struct {
 	t            *testing.T
 	folder, temp string
 	env          []string
+	// input is what each command reads.
+	input string
 }
 
 func newUser(t *testing.T) *user {
@@ -78,6 +80,7 @@ func (u *user) start(args ...string) *running {
 	ctx, cancel := context.WithTimeout(u.t.Context(), patience)
 	r := &running{Cmd: exec.CommandContext(ctx, binary, args...)}
 	r.Dir, r.Env, r.Stdout, r.Stderr, r.WaitDelay = u.folder, u.env, &r.stdout, &r.stderr, time.Second
+	r.Stdin = strings.NewReader(u.input)
 	if err := r.Start(); err != nil {
 		u.t.Fatal(err)
 	}

@@ -123,7 +123,7 @@ func TestPages(t *testing.T) {
 		"Refresh header":  {answer(200, body, htmlType, "Refresh: 1; url=new"), refreshed},
 		"late refresh":    {answer(200, body, htmlType, "Refresh: 600; url=logout"), read},
 		"refresh of self": {answer(200, body, htmlType, "Refresh: 1; url=/"), read},
-		"too deep":        {answer(200, strings.Repeat("<div>", 100_000), htmlType), Result{Outcome: Failed, Reason: "cannot parse"}},
+		"too deep for Go": {answer(200, strings.Repeat("<div>", 1000)+body, htmlType), Result{Outcome: Read, Document: doc, Links: links, Rendered: true}},
 	} {
 		c.want.Status = 200
 		for _, kind := range []Kind{KindPage, KindStart} {

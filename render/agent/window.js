@@ -185,9 +185,10 @@ function installWindow(config, work, clock, dom) {
     let found = size === 0;
     dom.select(LOADING_SIGNS, (element) => (found ||= dom.isDisplayed(element)));
     dom.select("body, body :not(script, style, template), :host *", (element) => {
-      const first = dom.firstChild(element);
-      const text = first && dom.nodeType(first) === 3 ? dom.textContent(first) : "";
-      found ||= text.length < 80 && matches(LOADING_WORDS, text) !== null && dom.isDisplayed(element);
+      for (let child = dom.firstChild(element); child && !found; child = dom.nextSibling(child)) {
+        const text = dom.nodeType(child) === 3 ? dom.textContent(child) : "";
+        found = text.length < 80 && matches(LOADING_WORDS, text) !== null && dom.isDisplayed(element);
+      }
     });
     return found;
   }

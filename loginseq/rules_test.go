@@ -1,0 +1,104 @@
+package loginseq
+
+import (
+	"encoding/json"
+	"html"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	xhtml "golang.org/x/net/html"
+	"pgregory.net/rapid"
+)
+
+func TestSignOutURLs(t *testing.T) {
+	for want, urls := range map[bool][]string{
+		true: {
+			"/logout", "/account/Log-Out/", "/user_logout.php", "/wp-login.php?action=logout", "/?signout", "/#/sign-out", "/Account/LogOff",
+			"/index.php?title=Special:UserLogout", "/saml/slo", "/oidc/end_session?id=1", "/j;logout", "/abmelden", "/doku.php?id=a&do=logout",
+		},
+		false: {"/", "/blog/outdoors", "/help/how-to-log-out", "/catalog-outlet", "/signoff-process", "/search?q=logout", "/oslo", "/docs/logout-api"},
+	} {
+		for _, u := range urls {
+			if IsSignOutURL("https://a.test"+u) != want {
+				t.Errorf("%s: want %v", u, want)
+			}
+		}
+	}
+}
+
+func TestRedactorFindsEverySpelling(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		secret := "k" + rapid.StringMatching(`[ -~äß€]{8,20}`).Draw(t, "secret")
+		quoted, _ := json.Marshal(secret)
+		quoted = []byte(strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&").Replace(string(quoted)))
+		spelling := rapid.SampledFrom([]string{secret, url.QueryEscape(secret), url.PathEscape(secret), html.EscapeString(secret), string(quoted)}).Draw(t, "spelling")
+		r, text := NewRedactor(secret), "before\n"+spelling+"\nafter"
+		if redacted := r.Redact(text); !r.Holds(text) || r.Holds(redacted) || len(redacted) != len(text) || !strings.HasPrefix(redacted, "before") {
+			t.Fatalf("%q becomes %q", text, redacted)
+		}
+	})
+}
+
+func TestCodeIsNeverUsedTwice(t *testing.T) {
+	c, err := newCodes("otpauth://totp/site?secret=gezdgnbvgy3tqojq&period=1&digits=8")
+	if err != nil {
+		t.Fatal(err)
+	}
+	first, period, err := c.next(t.Context(), 0)
+	if err != nil || len(first) != 8 {
+		t.Fatal(first, err)
+	}
+	second, next, err := c.next(t.Context(), period)
+	if err != nil || next <= period || next > time.Now().Unix() || second == first {
+		t.Errorf("%s in period %d, then %s in %d, %v", first, period, second, next, err)
+	}
+	for secret, valid := range map[string]bool{"gezd gnbv gy3t qojq": true, "not base 32!": false, "otpauth://totp/site": false} {
+		if _, err := newCodes(secret); (err == nil) != valid {
+			t.Errorf("%q: %v", secret, err)
+		}
+	}
+}
+
+func TestPagesThatOnlyLookLikeALoginAreContent(t *testing.T) {
+	const form = `<form><input name=user><input type=password><button>Sign in</button></form>`
+	article := "<p>" + strings.Repeat("word ", 200)
+	login, err := New(Options{URL: "https://a.test/login"}, Site{Starts: []string{"https://a.test/"}}, NewSession())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for page, want := range map[string]Standing{
+		form: SignedOut,
+		`<h1>Log in</h1><input type=email><button>Next</button>`:              SignedOut,
+		form + `<a href=/logout>Leave</a>`:                                    LoginPage,
+		form + article:                                                        Doubtful,
+		form + article + `<button>Sign out</button>`:                          Fine,
+		`<div hidden>` + form + `</div>Short note`:                            Fine,
+		`<form><input type=email><button>Subscribe</button></form>Short note`: Fine,
+		`<form><input type=password><input type=password><input type=password><button>Change</button></form>Mine`: Fine,
+	} {
+		tree, _ := xhtml.Parse(strings.NewReader(page))
+		const u = "https://a.test/page"
+		if got := login.Judge(Answer{URL: u, Landed: u, Status: http.StatusOK, Tree: tree, Usable: true}); got.Standing != want {
+			t.Errorf("%.120s: got %+v, want %d", page, got, want)
+		}
+	}
+}
+
+func TestValidateNamesTheSetting(t *testing.T) {
+	const page = "https://a.test/login"
+	for want, opts := range map[string]Options{
+		"need login_url":  {Force: true},
+		"login_form":      {URL: page, Form: "//form["},
+		"step 2":          {URL: page, Steps: []Step{{Press: "Enter"}, {Press: "Enter", Goto: "/"}}},
+		"no key":          {URL: page, Steps: []Step{{Press: "Entre"}}},
+		"TOTP":            {URL: page, TOTPSecret: "1"},
+		"signed_out_when": {URL: page, SignedOut: SignedOutWhen{URLMatches: []string{"("}}},
+	} {
+		if err := opts.Validate(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
