@@ -26,6 +26,14 @@ type Job struct {
 	// Site is the scope that applies to the page's frames: those inside it are read as part of the page.
 	// Frames from the page's own origin are always read.
 	Site []string `json:"site,omitempty"`
+	// Validators are those of the stored copy. With them, the outcome may be Unchanged.
+	Validators Validators `json:"validators,omitzero"`
+}
+
+// Validators let a server say that a page has not changed.
+type Validators struct {
+	ETag         string `json:"etag,omitempty"`
+	LastModified string `json:"last_modified,omitempty"`
 }
 
 // Outcome is how a visit ended.
@@ -35,6 +43,8 @@ type Outcome string
 const (
 	// Read means that the content is in Document, Entries or Robots.
 	Read Outcome = "read"
+	// Unchanged means that the stored copy, and its links, still hold.
+	Unchanged Outcome = "unchanged"
 	// Redirected means that the URL leads to Location.
 	Redirected Outcome = "redirected"
 	// Skipped means that the URL answered, and is not to be indexed: a noindex page or an unsupported type.
@@ -56,6 +66,8 @@ type Result struct {
 
 	// Transient marks a failure that another attempt may overcome.
 	Transient bool `json:"transient,omitempty"`
+	// Challenged marks a failure in which a CDN or firewall asked for proof of a human, whatever its status.
+	Challenged bool `json:"challenged,omitempty"`
 	// RetryAfter is the pause that the server asked for.
 	RetryAfter time.Duration `json:"retry_after,omitempty"`
 
@@ -70,6 +82,10 @@ type Result struct {
 	Partial bool `json:"partial,omitempty"`
 	// Unanswered marks a Document whose page asked its site for data that never came. That may be a long poll.
 	Unanswered bool `json:"unanswered,omitempty"`
+	// Canonical is the normalised URL that the page names as its own, if that is another.
+	Canonical string `json:"canonical,omitempty"`
+	// Validators are for the next visit. A rendered page has none: an unchanged shell proves nothing about it.
+	Validators Validators `json:"validators,omitzero"`
 	// Links are the normalised URLs that may be followed from the page, each once. A skipped page can have some.
 	Links []string `json:"links,omitempty"`
 	// SignOutLinks are the page's links that would end the login. They are not among Links.
