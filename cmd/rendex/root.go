@@ -33,6 +33,7 @@ var errReported = errors.New("already reported")
 
 // run runs a command line and returns its exit code.
 func run(args []string) int {
+	defer adoptOrphans()()
 	ctx, stop := interruptible()
 	defer stop()
 
