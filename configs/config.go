@@ -115,7 +115,10 @@ func (c *Config) addSource(f *file, s section, flags *pflag.FlagSet) error {
 	if err != nil {
 		return err
 	}
-	if len(e.URLs) == 0 {
+	if e.Sitemaps, err = normalise(e.Sitemaps); err != nil {
+		return fmt.Errorf("%s: %w", s.settings["sitemaps"].place(), err)
+	}
+	if e.URLs = append(e.URLs, e.Sitemaps...); len(e.URLs) == 0 {
 		return fmt.Errorf("%s: this source has no urls: add a line such as urls: https://example.com", s.place)
 	}
 	if e.URLs, err = normalise(e.URLs); err != nil {
@@ -146,6 +149,7 @@ func (c *Config) ready(g group) (crawl.Source, error) {
 	e := g.settings
 	source, written := e.Source, e.written
 	source.Name, source.URLs, written.URLs = g.name, g.urls, g.urls
+	source.Sitemaps = slices.DeleteFunc(slices.Clone(e.Sitemaps), func(url string) bool { return !slices.Contains(g.urls, url) })
 	if err := c.addSecrets(&source, e); err != nil {
 		return crawl.Source{}, err
 	}

@@ -204,7 +204,7 @@ func (c *coordinator) advance(h *host, now time.Time) bool {
 	next := task{host: h, began: now, job: visit.Job{URL: h.origin + "/robots.txt", Kind: visit.KindRobots}}
 	if h.rules != nil {
 		h.ready, h.nextVisit = h.ready[1:], now.Add(h.interval())
-		next.queued, next.job = queued, visit.Job{URL: queued.URL, Kind: kindOf(queued.Role), Site: c.site}
+		next.queued, next.job = queued, visit.Job{URL: queued.URL, Kind: c.kindOf(queued.Target), Site: c.site}
 	}
 	h.active++
 	c.active++
@@ -225,8 +225,10 @@ func (c *coordinator) share(h *host, role storage.Role) int {
 	return share
 }
 
-func kindOf(role storage.Role) visit.Kind {
-	switch {
+func (c *coordinator) kindOf(target storage.Target) visit.Kind {
+	switch role := target.Role; {
+	case c.source.givesAsSitemap(target):
+		return visit.KindGivenSitemap
 	case role == storage.RoleStart:
 		return visit.KindStart
 	case role.IsSitemap():

@@ -43,7 +43,7 @@ func (c *coordinator) retry(t task) bool {
 func (c *coordinator) settleRobots(t task) {
 	h, result := t.host, t.result
 	if result.Outcome != visit.Failed {
-		h.rules = robots.Parse(result.Robots, robots.Agent)
+		h.rules = robots.Parse(result.Robots, c.source.Robots)
 		return
 	}
 	pause, again := c.backoff(result, h.robotsAttempts)

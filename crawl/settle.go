@@ -31,7 +31,7 @@ func (c *coordinator) settle(target storage.Target, result visit.Result) {
 		c.settleSitemap(&v, result)
 	case target.Role == storage.RoleGuessedSitemap && !result.Transient:
 		v.Outcome = storage.Skipped
-	case target.Role.IsSitemap(), result.Outcome == visit.Failed:
+	case target.Role.IsSitemap(), c.source.givesAsSitemap(target), result.Outcome == visit.Failed:
 	case target.Role == storage.RoleStart:
 		c.settleStart(&v, result)
 	default:

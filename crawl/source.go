@@ -3,11 +3,13 @@ package crawl
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/rendex/rendex/crawl/scope"
 	"github.com/rendex/rendex/crawl/visit"
+	"github.com/rendex/rendex/storage"
 )
 
 // DefaultDelay is the pause between the pages of a host that is not on loopback.
@@ -22,6 +24,8 @@ type Source struct {
 	Name string `mapstructure:"name" json:"name"`
 	// URLs are the sites and sitemaps to start from, as a user types them.
 	URLs []string `mapstructure:"urls" json:"urls"`
+	// Sitemaps are further URLs to start from, which are read as sitemaps even if they are HTML pages.
+	Sitemaps []string `mapstructure:"sitemaps" json:"sitemaps,omitempty"`
 	// Delay is the least time between the pages of a host. If it is nil, that is DefaultDelay, or none on loopback.
 	// A server can ask for more.
 	Delay *time.Duration `mapstructure:"delay" json:"delay,omitempty"`
@@ -42,10 +46,10 @@ func (s Source) Validate() error {
 	return err
 }
 
-// resolve validates the source, and returns it with a name and with normalised URLs.
+// resolve validates the source, and returns it with a name and with normalised URLs, which include its Sitemaps.
 func (s Source) resolve() (Source, error) {
 	switch {
-	case len(s.URLs) == 0:
+	case len(s.URLs)+len(s.Sitemaps) == 0:
 		return s, errors.New("there is no URL to crawl: give the address of a site or a sitemap")
 	case s.Delay != nil && *s.Delay < 0:
 		return s, fmt.Errorf("delay is %s: it must not be negative", s.Delay)
@@ -59,11 +63,30 @@ func (s Source) resolve() (Source, error) {
 			return s, err
 		}
 	}
+	s.Sitemaps = slices.Clone(s.Sitemaps)
+	for i, typed := range s.Sitemaps {
+		var err error
+		if s.Sitemaps[i], err = scope.Start(typed); err != nil {
+			return s, err
+		}
+		if !slices.Contains(urls, s.Sitemaps[i]) {
+			urls = append(urls, s.Sitemaps[i])
+		}
+	}
 	s.URLs = urls
 	if s.Name == "" {
 		_, s.Name, _ = strings.Cut(scope.Origin(urls[0]), "://")
 	}
 	return s, s.Options.Validate()
+}
+
+// givesAsSitemap tells whether a target is one of the source's Sitemaps, or where one redirects.
+func (s Source) givesAsSitemap(t storage.Target) bool {
+	first := t.URL
+	if len(t.Redirects) > 0 {
+		first = t.Redirects[0]
+	}
+	return t.Role == storage.RoleStart && slices.Contains(s.Sitemaps, first)
 }
 
 // delayFor returns the pause that the source itself keeps between the pages of an origin.

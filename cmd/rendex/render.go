@@ -115,7 +115,7 @@ func (r *renderCommand) run(typed string) (err error) {
 	if err != nil {
 		return err
 	}
-	if in.Result.Status != 0 && isDisallowed(ctx, visitor, in.URL) {
+	if in.Result.Status != 0 && isDisallowed(ctx, visitor, source.Robots, in.URL) {
 		fmt.Fprintln(r.cmd.ErrOrStderr(), "A crawl would skip this page: robots.txt disallows it.")
 	}
 	return r.show(in)
@@ -134,9 +134,9 @@ func presses(input io.Reader) <-chan struct{} {
 	return pressed
 }
 
-func isDisallowed(ctx context.Context, visitor *visit.Visitor, url string) bool {
+func isDisallowed(ctx context.Context, visitor *visit.Visitor, opts robots.Options, url string) bool {
 	result, err := visitor.Visit(ctx, visit.Job{URL: scope.Origin(url) + "/robots.txt", Kind: visit.KindRobots})
-	return err == nil && !robots.Parse(result.Robots, robots.Agent).Allowed(url)
+	return err == nil && !robots.Parse(result.Robots, opts).Allowed(url)
 }
 
 // show prints one capture. It fails if the page would not be indexed because it could not be read.

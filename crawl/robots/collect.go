@@ -28,6 +28,7 @@ type audience struct {
 // and not for every URL.
 type collector struct {
 	agent           string
+	maxDelay        time.Duration
 	named, wildcard audience
 	sitemaps        []string
 	// afterRule and afterDelay tell what has come since the last User-agent line.
@@ -76,7 +77,7 @@ func (c *collector) HandleUnknownAction(_ int, action, value string) {
 	seconds, err := strconv.ParseFloat(value, 64)
 	for _, a := range []*audience{&c.named, &c.wildcard} {
 		if a.inDelayGroup && err == nil && seconds > 0 {
-			a.delay = time.Duration(min(seconds, MaxDelay.Seconds()) * float64(time.Second))
+			a.delay = time.Duration(min(seconds, c.maxDelay.Seconds()) * float64(time.Second))
 		}
 	}
 }

@@ -14,12 +14,6 @@ import (
 	"github.com/rendex/rendex/crawl/scope"
 )
 
-// Agent is the name by which robots.txt files and robots tags address Rendex.
-const Agent = "rendex"
-
-// MaxDelay caps the Crawl-delay that a site can impose.
-const MaxDelay = 30 * time.Second
-
 // Rules are the parts of a robots.txt file that apply to one agent. They are safe for concurrent use.
 type Rules struct {
 	// rules are in order of precedence.
@@ -28,10 +22,13 @@ type Rules struct {
 	sitemaps []string
 }
 
-// Parse reads a robots.txt file on behalf of agent. Lines that make no sense are ignored, so empty text allows all.
-func Parse(text, agent string) *Rules {
-	c := collector{agent: agent}
+// Parse reads a robots.txt file. Lines that make no sense are ignored, so empty text allows all.
+func Parse(text string, opts Options) *Rules {
+	c := collector{agent: opts.name(), maxDelay: opts.MaxDelay}
 	grobotstxt.Parse(text, &c)
+	if opts.Ignore {
+		return &Rules{sitemaps: c.sitemaps}
+	}
 
 	own := c.wildcard
 	if c.named.seen {
@@ -55,7 +52,7 @@ func (r *Rules) Allowed(url string) bool {
 	return true
 }
 
-// Delay returns the pause between requests that the site asks for, up to MaxDelay.
+// Delay returns the pause between requests that the site asks for, up to [Options.MaxDelay].
 func (r *Rules) Delay() time.Duration { return r.delay }
 
 // Sitemaps returns the sitemap URLs as the file spells them, so they may be relative or invalid.

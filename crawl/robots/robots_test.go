@@ -40,7 +40,7 @@ func TestAllowed(t *testing.T) {
 		{"User-agent: *|Disallow: /admin", "/%61dmin", false},
 		{"User-agent: *|Disallow: /a", "/100%", true},
 	} {
-		if got := Parse(strings.ReplaceAll(c.lines, "|", "\n"), Agent).Allowed("https://a.test" + c.path); got != c.want {
+		if got := Parse(strings.ReplaceAll(c.lines, "|", "\n"), DefaultOptions()).Allowed("https://a.test" + c.path); got != c.want {
 			t.Errorf("%q allows %s: %v", c.lines, c.path, got)
 		}
 	}
@@ -51,7 +51,7 @@ func TestAllowedAgreesWithTheReferenceMatcher(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(line, 4, 16).Draw(t, "lines"), "\n")
 		url := "https://a.test" + rapid.StringMatching(`/[ab/]{0,4}`).Draw(t, "path")
-		if got := Parse(text, Agent).Allowed(url); got != grobotstxt.AgentAllowed(text, Agent, url) {
+		if got := Parse(text, DefaultOptions()).Allowed(url); got != grobotstxt.AgentAllowed(text, Agent, url) {
 			t.Fatalf("%q allows %s: %v", text, url, got)
 		}
 	})
@@ -60,20 +60,20 @@ func TestAllowedAgreesWithTheReferenceMatcher(t *testing.T) {
 func TestDelay(t *testing.T) {
 	for lines, want := range map[string]time.Duration{
 		"User-agent: *|Crawl-delay: 0.5":                                500 * time.Millisecond,
-		"User-agent: *|Crawl-delay: 1e30":                               MaxDelay,
+		"User-agent: *|Crawl-delay: 1e30":                               DefaultOptions().MaxDelay,
 		"User-agent: *|Crawl-delay: -1|Crawl-delay: NaN":                0,
 		"User-agent: *|Crawl-delay: 9|User-agent: rendex|Disallow: /a":  0,
 		"User-agent: *|Crawl-delay: 1|User-agent: other|Crawl-delay: 9": time.Second,
 		"User-agent: rendex|User-agent: other|Allow: /|CRAWL-DELAY: 2":  2 * time.Second,
 	} {
-		if got := Parse(strings.ReplaceAll(lines, "|", "\n"), Agent).Delay(); got != want {
+		if got := Parse(strings.ReplaceAll(lines, "|", "\n"), DefaultOptions()).Delay(); got != want {
 			t.Errorf("%q: delay %v, want %v", lines, got, want)
 		}
 	}
 }
 
 func TestSitemaps(t *testing.T) {
-	got := Parse("Sitemap: https://a.test/1.xml\nUser-agent: other\nsitemap: /2.xml\nSitemap:", Agent).Sitemaps()
+	got := Parse("Sitemap: https://a.test/1.xml\nUser-agent: other\nsitemap: /2.xml\nSitemap:", DefaultOptions()).Sitemaps()
 	if want := []string{"https://a.test/1.xml", "/2.xml"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

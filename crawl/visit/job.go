@@ -13,10 +13,12 @@ type Kind string
 // The kinds of job.
 const (
 	// KindStart is a URL that the user gave. Its content decides whether it is a sitemap or a page.
-	KindStart   Kind = "start"
-	KindSitemap Kind = "sitemap"
-	KindPage    Kind = "page"
-	KindRobots  Kind = "robots"
+	KindStart Kind = "start"
+	// KindGivenSitemap is a URL that the user gave as a sitemap. It is read as one even if it is an HTML page.
+	KindGivenSitemap Kind = "given_sitemap"
+	KindSitemap      Kind = "sitemap"
+	KindPage         Kind = "page"
+	KindRobots       Kind = "robots"
 )
 
 // Job is one URL to visit. It is plain data, so that it can cross a process boundary.

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/rendex/rendex/crawl/fetch"
+	"github.com/rendex/rendex/crawl/robots"
 	"github.com/rendex/rendex/crawl/scope"
+	"github.com/rendex/rendex/crawl/sitemap"
 	"github.com/rendex/rendex/loginseq"
 	"github.com/rendex/rendex/render"
 )
@@ -31,11 +33,16 @@ type Options struct {
 	Fetch   fetch.Options    `mapstructure:",squash" json:"fetch"`
 	Browser render.Options   `mapstructure:",squash" json:"browser"`
 	Login   loginseq.Options `mapstructure:",squash" json:"login"`
+	Sitemap sitemap.Options  `mapstructure:",squash" json:"sitemap"`
+	Robots  robots.Options   `mapstructure:",squash" json:"robots"`
 }
 
 // DefaultOptions returns the settings that apply when the user gives none.
 func DefaultOptions() Options {
-	return Options{Render: RenderAuto, Fetch: fetch.DefaultOptions(), Browser: render.DefaultOptions()}
+	return Options{
+		Render: RenderAuto, Fetch: fetch.DefaultOptions(), Browser: render.DefaultOptions(),
+		Sitemap: sitemap.DefaultOptions(), Robots: robots.DefaultOptions(),
+	}
 }
 
 // Validate reports the first unusable setting.
@@ -53,6 +60,12 @@ func (o Options) Validate() error {
 		return err
 	}
 	if err := o.Fetch.Validate(); err != nil {
+		return err
+	}
+	if err := o.Sitemap.Validate(); err != nil {
+		return err
+	}
+	if err := o.Robots.Validate(); err != nil {
 		return err
 	}
 	if err := o.Browser.Validate(); err != nil {

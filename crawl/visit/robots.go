@@ -15,8 +15,17 @@ const (
 	maxRobotsSize      = 500 << 10
 )
 
-// visitRobots follows redirects itself, since the file they lead to holds the rules of the origin that was asked.
 func (v *Visitor) visitRobots(ctx context.Context, url string) (Result, error) {
+	result, err := v.fetchRobots(ctx, url)
+	if v.robots.Ignore && result.Outcome == Failed {
+		// Rules that would not be obeyed need not be known.
+		result = Result{Outcome: Gone, Status: result.Status, Reason: result.Reason}
+	}
+	return result, err
+}
+
+// fetchRobots follows redirects itself, since the file they lead to holds the rules of the origin that was asked.
+func (v *Visitor) fetchRobots(ctx context.Context, url string) (Result, error) {
 	for range maxRobotsRedirects + 1 {
 		resp, err := v.client.Get(ctx, url, succeeded)
 		if err != nil {

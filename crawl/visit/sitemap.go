@@ -2,6 +2,7 @@ package visit
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 
@@ -10,8 +11,17 @@ import (
 	"github.com/rendex/rendex/crawl/sitemap"
 )
 
-// readSitemap returns a Result whose Sitemap field tells whether the body is one.
-func readSitemap(url string, resp *fetch.Response) Result {
+// readSitemap returns a Result whose Sitemap field tells whether the job's response is one.
+func (v *Visitor) readSitemap(ctx context.Context, job *visit) (result Result, err error) {
+	result = parseSitemap(job.URL, job.response)
+	// What stands in a sitemap's place may be the login form.
+	if !result.Sitemap && job.Kind != KindStart && v.login.IsSet() && formatOf(job.response) == formatHTML {
+		_, err = v.readPage(ctx, job)
+	}
+	return result, err
+}
+
+func parseSitemap(url string, resp *fetch.Response) Result {
 	result := Result{Outcome: Read, Sitemap: true}
 	base, unusable := scope.NewBase(url), 0
 	err := sitemap.Parse(bytes.NewReader(resp.Body), func(entry sitemap.Entry) {

@@ -10,7 +10,9 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/rendex/rendex/crawl/fetch"
+	"github.com/rendex/rendex/crawl/robots"
 	"github.com/rendex/rendex/crawl/scope"
+	"github.com/rendex/rendex/crawl/sitemap"
 	"github.com/rendex/rendex/loginseq"
 	"github.com/rendex/rendex/render"
 )
@@ -28,6 +30,8 @@ type Visitor struct {
 	login        *loginseq.Login
 	signOuts     *signOuts
 	secrets      secrets
+	sitemaps     sitemap.Options
+	robots       robots.Options
 }
 
 // New returns a Visitor for the source with the given normalised start URLs. Chrome is not started until a page needs
@@ -37,6 +41,7 @@ func New(opts Options, startURLs []string, with ...fetch.Dependency) (*Visitor, 
 		return nil, err
 	}
 	v := &Visitor{mode: opts.mode(), session: loginseq.NewSession(), secrets: newSecrets(opts)}
+	v.sitemaps, v.robots = opts.Sitemap, opts.Robots
 	// Validate has checked these.
 	v.frameOrigins, _ = originRoots("frame_origins", opts.FrameOrigins)
 	loginOpts, _ := opts.login()
@@ -130,17 +135,8 @@ func (v *Visitor) read(ctx context.Context, job *visit) (Result, error) {
 		return result, nil
 	}
 	if job.Kind != KindPage {
-		sitemap := readSitemap(job.URL, resp)
-		if sitemap.Sitemap {
-			return sitemap, nil
-		}
-		if job.Kind == KindSitemap {
-			// What stands in a sitemap's place may be the login form.
-			if v.login.IsSet() && formatOf(resp) == formatHTML {
-				_, err := v.readPage(ctx, job)
-				return sitemap, err
-			}
-			return sitemap, nil
+		if result, err := v.readSitemap(ctx, job); result.Sitemap || job.Kind != KindStart {
+			return result, err
 		}
 	}
 	return v.readPage(ctx, job)
