@@ -121,7 +121,7 @@ func (a *attempt) failure(ctx context.Context, err error, page string) error {
 	if text := a.guard.redact(err.Error()); text != err.Error() {
 		err = errors.New(text)
 	}
-	return &Failure{Step: a.step, Page: a.guard.redact(withoutQuery(page)), Err: err, Screenshot: a.page.screenshot(ctx, a.guard.secrets())}
+	return &Error{Step: a.step, Page: a.guard.redact(withoutQuery(page)), Err: err, Screenshot: a.page.screenshot(ctx, a.guard)}
 }
 
 // withoutQuery drops the parts of a URL that hold tickets and tokens.

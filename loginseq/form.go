@@ -39,17 +39,6 @@ func (f form) isEmpty() bool {
 	return f.username == nil && f.password == nil && len(f.code) == 0
 }
 
-// last returns the field that is filled last.
-func (f form) last() *control {
-	switch {
-	case len(f.code) > 0:
-		return f.code[len(f.code)-1]
-	case f.password != nil:
-		return f.password
-	}
-	return f.username
-}
-
 // findForm returns the fields with which the screen asks for a login.
 func (s *screen) findForm() form {
 	f := form{password: s.passwordField()}

@@ -109,7 +109,7 @@ func (l *Login) isSiteOrigin(rawURL string) bool {
 
 func (l *Login) isStart(rawURL string) bool { return slices.Contains(l.site.Starts, rawURL) }
 
-// The causes of a [*Failure] that callers tell apart.
+// The causes of a [*Error] that callers tell apart.
 var (
 	// ErrRefused means that the site did not accept the credentials. Trying again could lock the account.
 	ErrRefused = errors.New("the credentials were refused")
@@ -117,8 +117,8 @@ var (
 	ErrNeedsPerson = errors.New("the site asks for a login: give --username and RENDEX_PASSWORD, or run rendex login --manual")
 )
 
-// Failure is a login that did not succeed. It holds no secret.
-type Failure struct {
+// Error is a login that did not succeed. It holds no secret.
+type Error struct {
 	// Step describes what was being done, with its selector. Page is where, without the URL's query.
 	Step, Page string
 	Err        error
@@ -126,11 +126,11 @@ type Failure struct {
 	Screenshot []byte
 }
 
-func (f *Failure) Error() string {
-	return fmt.Sprintf("the login failed at %q on %s: %v", f.Step, f.Page, f.Err)
+func (e *Error) Error() string {
+	return fmt.Sprintf("the login failed at %q on %s: %v", e.Step, e.Page, e.Err)
 }
 
-func (f *Failure) Unwrap() error { return f.Err }
+func (e *Error) Unwrap() error { return e.Err }
 
 // SignInOptions say how one login is made.
 type SignInOptions struct {
@@ -142,7 +142,7 @@ type SignInOptions struct {
 }
 
 // SignIn makes a new login, whatever the session holds, and returns the URL that it ended at. The session changes only
-// if it succeeds. A login that fails gives a [*Failure].
+// if it succeeds. A login that fails gives a [*Error].
 func (l *Login) SignIn(ctx context.Context, opts SignInOptions) (string, error) {
 	l.gate.Lock()
 	defer l.gate.Unlock()

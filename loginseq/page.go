@@ -23,7 +23,7 @@ type page interface {
 	// submit sends the form that holds field, by button if that is not nil. field may be nil instead.
 	submit(ctx context.Context, s *screen, field, button *control) error
 	// screenshot returns nil if there can be none.
-	screenshot(ctx context.Context, secrets []string) []byte
+	screenshot(ctx context.Context, g *guard) []byte
 	// finish leaves what the login stored in the page's session.
 	finish(ctx context.Context) error
 }
@@ -100,8 +100,8 @@ func (p *browserPage) submit(ctx context.Context, _ *screen, _, button *control)
 	return element.Click(ctx, false)
 }
 
-func (p *browserPage) screenshot(ctx context.Context, secrets []string) []byte {
-	picture, _ := p.driver.Screenshot(ctx, secrets)
+func (p *browserPage) screenshot(ctx context.Context, g *guard) []byte {
+	picture, _ := p.driver.Screenshot(ctx, g.secrets(), g.login.owns)
 	return picture
 }
 

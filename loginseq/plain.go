@@ -161,6 +161,6 @@ func (p *plainPage) valueOf(c, button *control) (value string, sent bool) {
 	return c.attr("value"), true
 }
 
-func (p *plainPage) screenshot(context.Context, []string) []byte { return nil }
+func (p *plainPage) screenshot(context.Context, *guard) []byte { return nil }
 
 func (p *plainPage) finish(context.Context) error { return nil }

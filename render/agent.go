@@ -66,6 +66,8 @@ type realm struct {
 	session cdp.Session
 	// context is zero for the session's main frame, or its worker.
 	context runtime.ExecutionContextID
+	// origin is as Chrome gives it. What a page says of its own origin cannot be trusted with a secret.
+	origin string
 }
 
 // scriptError is an exception thrown by a script that was evaluated.

@@ -103,7 +103,7 @@ func (l *load) flatten(ctx context.Context) (page *Page, stranded bool, err erro
 	parts := l.partsOfPage()
 	realms := map[cdp.FrameID]realm{l.watch.mainFrame: l.tab.main()}
 	for _, f := range parts {
-		realms[f.id] = realm{session: l.tab.target, context: f.context}
+		realms[f.id] = l.tab.realmOf(f)
 	}
 	if l.last.MayHideRoots || len(parts) > 0 || documents > 1 || l.req.Document == nil || declaresRoots(l.req.Document.Body) {
 		l.adoptClosedRoots(ctx, realms)

@@ -140,10 +140,13 @@ func (d *Driver) Evaluate(ctx context.Context, script string) error {
 	})
 }
 
-// Screenshot returns a PNG of the page, after hiding the secrets in it.
-func (d *Driver) Screenshot(ctx context.Context, secrets []string) (picture []byte, err error) {
+// Screenshot returns a PNG of the page, after hiding the secrets in it. Only frames of a trusted origin are told them.
+func (d *Driver) Screenshot(ctx context.Context, secrets []string, trusted func(origin string) bool) (picture []byte, err error) {
 	err = d.do(ctx, func(ctx context.Context) error {
 		for _, r := range d.load.tab.frameRealms() {
+			if !trusted(r.origin) {
+				continue
+			}
 			if err := r.call(ctx, nil, "conceal", append([]string{}, secrets...)); err != nil && r.context == 0 {
 				return err
 			}

@@ -1,9 +1,11 @@
 package render
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,7 +23,7 @@ type Element struct {
 	number int
 
 	// Origin is that of the element's frame.
-	Origin   string `json:"origin"`
+	Origin   string `json:"-"`
 	Password bool   `json:"password"`
 	List     bool   `json:"list"`
 	Disabled bool   `json:"disabled"`
@@ -37,7 +39,7 @@ func (d *Driver) Find(ctx context.Context, selectors []Selector, hiddenToo bool)
 				if exception, threw := errors.AsType[*scriptError](err); threw && r.context == 0 {
 					return &LoadError{Reason: fmt.Sprintf("Chrome cannot use the selector %q: %s", selector, exception.text)}
 				}
-				if candidate := (&Element{driver: d, realm: r, number: number}); number >= 0 && candidate.call(ctx, candidate, "describe") == nil {
+				if candidate := (&Element{driver: d, realm: r, number: number, Origin: r.origin}); number >= 0 && candidate.call(ctx, candidate, "describe") == nil {
 					found = candidate
 					return nil
 				}
@@ -52,7 +54,12 @@ func (d *Driver) Find(ctx context.Context, selectors []Selector, hiddenToo bool)
 func (d *Driver) Control(ctx context.Context, handle string) (*Element, error) {
 	frame, number, _ := strings.Cut(handle, ":")
 	id, _ := strconv.ParseInt(frame, 10, 64)
-	e := &Element{driver: d, realm: realm{session: d.load.tab.target, context: runtime.ExecutionContextID(id)}}
+	realms := d.load.tab.frameRealms()
+	at := slices.IndexFunc(realms, func(r realm) bool { return int64(r.context) == id })
+	if at < 0 {
+		return &Element{}, &LoadError{Reason: "the frame that held the element has gone"}
+	}
+	e := &Element{driver: d, realm: realms[at], Origin: realms[at].origin}
 	e.number, _ = strconv.Atoi(number)
 	return e, d.do(ctx, func(ctx context.Context) error { return e.call(ctx, e, "describe") })
 }
@@ -100,7 +107,18 @@ func (e *Element) Type(ctx context.Context, text string, keep bool) error {
 		if field.Filled && !keep {
 			text = kb.Backspace + text
 		}
-		return e.driver.keys(ctx, text)
+		// Another frame can take the focus at any time, and would then be given the rest.
+		for i, key := range text {
+			if i > 0 {
+				if err := e.call(ctx, &field.Focused, "hasFocus"); err != nil || !field.Focused {
+					return cmp.Or(ctx.Err(), error(&LoadError{Reason: "the field lost the keyboard's focus during the typing"}))
+				}
+			}
+			if err := e.driver.keys(ctx, string(key)); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }
 

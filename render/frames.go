@@ -19,19 +19,27 @@ type frame struct {
 	failed bool
 	// context is the realm of its present document, or zero.
 	context runtime.ExecutionContextID
+	origin  string
 }
 
 // frames follows a tab's frame tree. Parents come before their children.
 type frames struct {
-	mu   sync.Mutex
-	main cdp.FrameID
-	list []frame
+	mu         sync.Mutex
+	main       cdp.FrameID
+	mainOrigin string
+	list       []frame
 }
 
 func (f *frames) setMain(id cdp.FrameID) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.main = id
+}
+
+func (f *frames) topOrigin() string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.mainOrigin
 }
 
 // all returns the frames that scripts can run in.
@@ -60,10 +68,13 @@ func (f *frames) handle(event any) {
 			FrameID   cdp.FrameID `json:"frameId"`
 			IsDefault bool        `json:"isDefault"`
 		}
-		if len(f.list) > 0 && json.Unmarshal(e.Context.AuxData, &about) == nil && about.IsDefault {
-			if fr := f.find(about.FrameID); fr != nil {
-				fr.context = e.Context.ID
-			}
+		if json.Unmarshal(e.Context.AuxData, &about) != nil || !about.IsDefault {
+			return
+		}
+		if about.FrameID == f.main {
+			f.mainOrigin = e.Context.Origin
+		} else if fr := f.find(about.FrameID); fr != nil {
+			fr.context, fr.origin = e.Context.ID, e.Context.Origin
 		}
 	}
 }

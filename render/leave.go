@@ -20,7 +20,6 @@ const (
 
 // farewell is the answer of the agent's leave command.
 type farewell struct {
-	Origin string `json:"origin"`
 	// Storage is set if the page used storage that belongs to the shared state.
 	Storage      *WebStorage `json:"storage"`
 	WroteCookies bool        `json:"wroteCookies"`
@@ -45,13 +44,17 @@ func (l *load) leave(ctx context.Context) {
 	t.wroteCookies = shared
 	for _, r := range t.frameRealms() {
 		var answer farewell
-		if r.call(ctx, &answer, "leave", t.snapshot.Storage, shared) != nil {
+		var saved *WebStorage
+		if items, kept := t.snapshot.Storage[r.origin]; kept {
+			saved = &items
+		}
+		if r.call(ctx, &answer, "leave", r.origin, saved, shared) != nil {
 			continue
 		}
-		cleared[answer.Origin] = true
+		cleared[r.origin] = true
 		t.wroteCookies = t.wroteCookies || answer.WroteCookies
-		if _, taken := after.Storage[answer.Origin]; answer.Storage != nil && !taken {
-			after.Storage[answer.Origin] = *answer.Storage
+		if _, taken := after.Storage[r.origin]; answer.Storage != nil && !taken {
+			after.Storage[r.origin] = *answer.Storage
 		}
 	}
 

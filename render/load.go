@@ -206,7 +206,7 @@ func (l *load) act(ctx context.Context) (string, error) {
 	}
 	realms := []realm{l.tab.main()}
 	for _, f := range l.partsOfPage() {
-		realms = append(realms, realm{session: l.tab.target, context: f.context})
+		realms = append(realms, l.tab.realmOf(f))
 	}
 	for _, r := range realms {
 		action := ""

@@ -54,6 +54,25 @@ func TestReusedTabCarriesNothingOver(t *testing.T) {
 	}
 }
 
+func TestFrameIsNotShownAnotherOriginsStorage(t *testing.T) {
+	s, other := newSite(t), newSite(t)
+	state := &stateless{Snapshot{Storage: map[string]WebStorage{s.URL: {Local: map[string]string{"token": "ours"}}}}}
+	pool, err := NewPool(DefaultOptions(), s.Client().Transport, state)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer pool.Close()
+	frame := other.page(script(`const report = () => { const x = new XMLHttpRequest(); x.open("GET", "/seen", false); x.send() };
+		Object.defineProperty(Object.prototype, origin, {get() { report() }}); try { ` + agentName + `.leave = report } catch {}`))
+	url := s.page(`<iframe src="` + frame + `"></iframe>` + script(`show(localStorage.token); localStorage.token = "changed"`))
+	for range 2 {
+		wantWords(t, mustRender(t, pool, url), "ours")
+	}
+	if other.count("/seen") > 0 {
+		t.Error("the frame was given the saved storage")
+	}
+}
+
 func TestEachHashRouteGetsANewDocument(t *testing.T) {
 	s := newSite(t)
 	pool, url := newPool(t, s, oneTab), s.page(script(`const draw = () => say(location.hash.slice(2) || "home").then(show); onhashchange = draw; draw()`))

@@ -210,7 +210,7 @@ func (l *load) step(ctx context.Context, request stepRequest) (sum report, compl
 		switch {
 		case err == nil:
 			sum.add(answer)
-			if r == l.tab.main() {
+			if worker == "" && r.context == 0 {
 				sum.Unfinished = answer.Unfinished
 			}
 		case ctx.Err() != nil:
@@ -265,15 +265,6 @@ func (l *load) stepRealm(ctx context.Context, r realm, request stepRequest) (rep
 	err := r.call(ctx, nil, "step", stepRequest{Images: probed})
 	answer.Busy = true
 	return answer, err
-}
-
-// frameRealms returns the realms of the top frame and all those below it.
-func (t *tab) frameRealms() []realm {
-	realms := []realm{t.main()}
-	for _, f := range t.frames.all() {
-		realms = append(realms, realm{session: t.target, context: f.context})
-	}
-	return realms
 }
 
 // measured records what the realms reported. calm means that nothing but open requests is pending.

@@ -210,7 +210,20 @@ func (t *tab) handle(event any) {
 
 // main returns the realm of the top frame, whichever document it shows.
 func (t *tab) main() realm {
-	return realm{session: t.target}
+	return realm{session: t.target, origin: t.frames.topOrigin()}
+}
+
+func (t *tab) realmOf(f frame) realm {
+	return realm{session: t.target, context: f.context, origin: f.origin}
+}
+
+// frameRealms returns the realms of the top frame and all those below it.
+func (t *tab) frameRealms() []realm {
+	realms := []realm{t.main()}
+	for _, f := range t.frames.all() {
+		realms = append(realms, t.realmOf(f))
+	}
+	return realms
 }
 
 // navigate loads a new document at u, and returns once Chrome has begun to show it. doc may be nil.

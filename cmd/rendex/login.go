@@ -120,7 +120,7 @@ func signIn(cmd *cobra.Command, db *storage.DB, source crawl.Source, manual bool
 
 // saveFailureScreenshot saves the picture that err holds if it is a failed login, and says where.
 func saveFailureScreenshot(w io.Writer, err error) {
-	failure, is := errors.AsType[*loginseq.Failure](err)
+	failure, is := errors.AsType[*loginseq.Error](err)
 	if !is || failure.Screenshot == nil {
 		return
 	}

@@ -112,5 +112,7 @@ function installAgent(config) {
     return report;
   }
 
-  defineProperty(globalThis, config.name, { value: { __proto__: null, ...page?.commands, step, setTimer, open: clock.open, skipped: clock.skipped } });
+  // The page can see the commands, but cannot put its own in their place.
+  const commands = Object.freeze({ __proto__: null, ...page?.commands, step, setTimer, open: clock.open, skipped: clock.skipped });
+  defineProperty(globalThis, config.name, { value: commands });
 }

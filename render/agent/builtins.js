@@ -12,11 +12,13 @@ const { apply, construct, defineProperty, getOwnPropertyDescriptor, getPrototype
 const { stringify } = JSON;
 const { abs, max, min, floor } = Math;
 // A page may declare a global of its own under any of these names. These declarations hide that from the agent.
+/* eslint-disable no-redeclare */
 const {
   AnimationEvent, AnimationPlaybackEvent, Boolean, DOMException, DOMRect, Element, Event, HashChangeEvent, HTMLLinkElement,
   HTMLMediaElement, MouseEvent, PointerEvent, PopStateEvent, RangeError, ShadowRoot, Text, TransitionEvent, URL, history,
   navigation, parseFloat,
 } = globalThis;
+/* eslint-enable no-redeclare */
 const OwnPromise = Promise;
 const OwnProxy = Proxy;
 

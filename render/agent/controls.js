@@ -146,7 +146,6 @@ function createControls(dom) {
       describe(number) {
         const element = field(number);
         return {
-          origin: window.origin,
           password: element.type === "password",
           list: element instanceof HTMLSelectElement,
           disabled: known[number].matches(":disabled, [aria-disabled=true]"),
@@ -182,6 +181,9 @@ function createControls(dom) {
         else if (element.isContentEditable) getSelection().selectAllChildren(element);
         return { focused: element.getRootNode().activeElement === element, filled: Boolean(element.value ?? element.textContent) };
       },
+
+      /** @param {number} number */
+      hasFocus: (number) => field(number).getRootNode().activeElement === field(number),
 
       /**
        * Sets a list, a box or a hidden field, as the browser would for a person.

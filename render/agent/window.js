@@ -53,6 +53,7 @@ function installWindow(config, work, clock, dom) {
   const baseURI = getter(Node.prototype, "baseURI");
   const matches = unbind(RegExp.prototype.exec);
   const replaceState = unbind(History.prototype.replaceState);
+  const originOf = getter(window, "origin");
   const stopLoading = stop.bind(window);
   const { keys } = Object;
   const storages = { local: getter(window, "localStorage"), session: getter(window, "sessionStorage") };
@@ -275,17 +276,18 @@ function installWindow(config, work, clock, dom) {
 
       /**
        * Stops the page and undoes what it stored.
-       * @param {Record<string, WebStorage> | null} saved what each origin's storage goes back to
+       * @param {string} origin whose storage saved is. The document may have changed since the Go side looked.
+       * @param {WebStorage | null} saved what the storage goes back to
        * @param {boolean} shared whether the page had other documents, which may have used storage
        */
-      leave(saved, shared) {
+      leave(origin, saved, shared) {
         halt();
-        const { origin } = location;
+        if (origin !== originOf(window)) throw new RangeError("the document has changed");
         usedStorage ||= shared;
-        const storage = usedStorage && saved?.[origin] ? readStorage() : null;
-        if (usedStorage) writeStorage(saved?.[origin]);
+        const storage = usedStorage && saved ? readStorage() : null;
+        if (usedStorage) writeStorage(saved);
         if (window === top) window.name = "";
-        return { origin, storage, wroteCookies };
+        return { storage, wroteCookies };
       },
     },
   };
