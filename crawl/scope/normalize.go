@@ -35,6 +35,8 @@ type Base struct {
 	origin, folder string
 	// parsed is document, once a link has needed the full parser.
 	parsed *whatwg.Url
+	// anchors keeps the fragments that are not routes too.
+	anchors bool
 }
 
 // NewBase returns the Base for a normalised URL.
@@ -45,6 +47,12 @@ func NewBase(url string) *Base {
 		origin:   p.origin,
 		folder:   url[:len(p.origin)+strings.LastIndexByte(p.path, '/')+1],
 	}
+}
+
+// WithAnchors sets whether b keeps every fragment, and not only routes. It returns b.
+func (b *Base) WithAnchors(keep bool) *Base {
+	b.anchors = keep
+	return b
 }
 
 // Resolve returns the normalised URL that a link leads to.
@@ -59,7 +67,10 @@ func (b *Base) Resolve(link string) (string, error) {
 			return "", err
 		}
 	}
-	if url = dropAnchor(url); len(url) > MaxLength {
+	if _, fragment, _ := strings.Cut(url, "#"); !b.anchors || fragment == "" || isRoute(fragment) {
+		url = dropAnchor(url)
+	}
+	if len(url) > MaxLength {
 		return "", ErrTooLong
 	}
 	return url, nil
@@ -96,10 +107,14 @@ func (b *Base) parse(link string) (*whatwg.Url, error) {
 func dropAnchor(url string) string {
 	document, fragment, _ := strings.Cut(url, "#")
 	route, _, _ := strings.Cut(fragment, "#")
-	if route == "" || route == "/" || route == "!" || route == "!/" || (route[0] != '/' && route[0] != '!') {
+	if !isRoute(route) || route == "/" || route == "!" || route == "!/" {
 		return document
 	}
 	return url[:len(document)+1+len(route)]
+}
+
+func isRoute(fragment string) bool {
+	return strings.HasPrefix(fragment, "/") || strings.HasPrefix(fragment, "!")
 }
 
 // parts are the pieces of a normalised URL. Each keeps its delimiter, so that together they spell the URL.

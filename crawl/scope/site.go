@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"golang.org/x/net/publicsuffix"
 )
 
 // Site is a set of roots, as returned by Root.
@@ -17,6 +19,36 @@ func (s Site) Contains(url string) bool {
 	return slices.ContainsFunc(s, func(root string) bool {
 		return strings.HasPrefix(address, root) || address == strings.TrimSuffix(root, "/")
 	})
+}
+
+// Covers is like Contains, but with subdomains it also takes all of every host below a root's, on the same port. A
+// root's "www." does not count.
+func (s Site) Covers(url string, subdomains bool) bool {
+	if inside := s.Contains(url); inside || !subdomains {
+		return inside
+	}
+	_, host, port := splitOrigin(Origin(url))
+	return slices.ContainsFunc(s, func(root string) bool {
+		_, rootHost, rootPort := splitOrigin(Origin(root))
+		domain := withoutWWW(rootHost)
+		switch {
+		case port != rootPort || host == rootHost:
+			return false
+		case withoutWWW(host) == domain:
+			// The site under its other name has the same folders.
+			return Site{root}.Contains(Origin(root) + RequestTarget(url))
+		}
+		return strings.HasSuffix(host, "."+domain)
+	})
+}
+
+// withoutWWW leaves alone a host such as www.gov.uk, whose neighbours are other people's sites.
+func withoutWWW(host string) string {
+	domain := strings.TrimPrefix(host, "www.")
+	if suffix, icann := publicsuffix.PublicSuffix(domain); suffix == domain && (icann || strings.Contains(domain, ".")) {
+		return host
+	}
+	return domain
 }
 
 // Root returns the prefix that a start URL's site lies under: its folder if the path ends in a slash, else its

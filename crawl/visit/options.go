@@ -30,6 +30,7 @@ type Options struct {
 	// FrameOrigins lists other origins whose frames are read as part of the page that holds them.
 	FrameOrigins []string `mapstructure:"frame_origins" json:"frame_origins,omitempty"`
 
+	Scope   scope.Options    `mapstructure:",squash" json:"scope"`
 	Fetch   fetch.Options    `mapstructure:",squash" json:"fetch"`
 	Browser render.Options   `mapstructure:",squash" json:"browser"`
 	Login   loginseq.Options `mapstructure:",squash" json:"login"`
@@ -41,7 +42,7 @@ type Options struct {
 func DefaultOptions() Options {
 	return Options{
 		Render: RenderAuto, Fetch: fetch.DefaultOptions(), Browser: render.DefaultOptions(),
-		Sitemap: sitemap.DefaultOptions(), Robots: robots.DefaultOptions(),
+		Scope: scope.DefaultOptions(), Sitemap: sitemap.DefaultOptions(), Robots: robots.DefaultOptions(),
 	}
 }
 
@@ -57,6 +58,9 @@ func (o Options) Validate() error {
 		return fmt.Errorf("render is %q: use %s, %s or %s", o.Render, RenderAuto, RenderAlways, RenderNever)
 	}
 	if _, err := originRoots("frame_origins", o.FrameOrigins); err != nil {
+		return err
+	}
+	if err := o.Scope.Validate(); err != nil {
 		return err
 	}
 	if err := o.Fetch.Validate(); err != nil {

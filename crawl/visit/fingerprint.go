@@ -1,0 +1,23 @@
+package visit
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+)
+
+// Fingerprint changes when a setting does that affects what is taken from an unchanged page. It leaves out the
+// settings of speed and display, the URL rules, and secrets, which could be guessed from it.
+func (o Options) Fingerprint() string {
+	browser := o.Browser
+	browser.Chrome, browser.Tabs, browser.Visible, browser.DevTools, browser.Slow = "", 0, false, false, 0
+	o.Browser.Visible = false
+	s := o.Scope
+	// None of these types can fail to be encoded.
+	encoded, _ := json.Marshal([]any{
+		o.mode(), o.FrameOrigins, browser, o.Fetch.UserAgent, o.Fetch.Username,
+		s.Fragments, s.IgnoreParameters, s.IgnoreQuery, s.IgnoreCase, s.IgnoreTrailingSlash,
+	})
+	sum := sha256.Sum256(encoded)
+	return hex.EncodeToString(sum[:12])
+}
