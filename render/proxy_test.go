@@ -13,7 +13,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 )
 
 // namedPool returns a pool in which every host name leads to s.
@@ -156,5 +158,49 @@ func TestTraceTellsWhatWentWrong(t *testing.T) {
 	}
 	if fetches := spans(page, "fetch"); len(fetches) != 1 || fetches[0].Detail != s.URL+"/api" {
 		t.Errorf("timeline: %v", page.Timeline)
+	}
+}
+
+// recorder notes each request that is not for its site, and refuses it.
+type recorder struct {
+	site  *site
+	mu    sync.Mutex
+	other []string
+}
+
+func (r *recorder) RoundTrip(req *http.Request) (*http.Response, error) {
+	if req.URL.Host == "site.test" {
+		req = req.Clone(req.Context())
+		req.URL.Scheme, req.URL.Host = "http", r.site.Listener.Addr().String()
+		return r.site.Client().Transport.RoundTrip(req)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.other = append(r.other, req.URL.String())
+	return nil, errors.New("not the site")
+}
+
+func TestBrowserMakesNoRequestOfItsOwn(t *testing.T) {
+	s := newSite(t)
+	s.serve("/login", `<html lang=de><title>Anmelden</title><form method=post action=/say><input name=email><input id=p name=password type=password></form>`)
+	opts, transport := DefaultOptions(), &recorder{site: s}
+	opts.Chrome, opts.LoadMedia = fullChrome(), true
+	pool, err := NewPool(opts, transport, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx := t.Context()
+	err = pool.Drive(ctx, func(d *Driver) error {
+		if err := d.Open(ctx, "https://site.test/login"); err != nil {
+			return err
+		}
+		field, err := d.Find(ctx, []Selector{"#p"}, false)
+		if err != nil {
+			return err
+		}
+		return errors.Join(field.Type(ctx, "a password", false), field.Submit(ctx), d.Wait(ctx, time.Second))
+	})
+	if pool.Close(); err != nil || len(transport.other) > 0 || s.count("/say") != 1 {
+		t.Errorf("requested %v, %v", transport.other, err)
 	}
 }
