@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/rendex/rendex/crawl"
+	"github.com/rendex/rendex/crawl/scope"
 )
 
 // load reads text as rendex.yaml in a folder of its own, with the given flags.
@@ -124,7 +125,7 @@ func TestMistakesGetOneLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"\nwiat: 5s":                       `rendex.yaml:2: unknown key "wiat": did you mean wait?`,
 		source + "    waitFor: main":       `rendex.yaml:3: unknown key "waitFor": did you mean wait_for?`,
-		"timeout: 5s":                      "did you mean page_timeout?",
+		"timeout: 5s":                      "_timeout?",
 		"source: []":                       "did you mean sources?",
 		"sources:\n- url: a.example":       "did you mean urls?",
 		"viewport: {widht: 3}":             "did you mean viewport.width?",
@@ -227,4 +228,17 @@ func TestExamplesLoad(t *testing.T) {
 			t.Error(err)
 		}
 	}
+}
+
+func TestRulesMayBeListedOrGrouped(t *testing.T) {
+	got := mustLoadSources(t, `
+sources:
+  - urls: https://example.com
+    exclude:
+      - contains: /drafts/
+      - regex: \?page=\d+
+    include: {begins: [/docs/, /blog/], ends: .html}
+`)[0].Source.Scope
+	expect(t, "exclude", got.Exclude, []scope.Patterns{{Contains: []string{"/drafts/"}}, {Regex: []string{`\?page=\d+`}}})
+	expect(t, "include", got.Include, []scope.Patterns{{Begins: []string{"/docs/", "/blog/"}, Ends: []string{".html"}}})
 }

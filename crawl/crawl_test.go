@@ -19,7 +19,7 @@ func TestSiteIsCrawledByLinksAndSitemap(t *testing.T) {
 	s := newSite(t, routes{
 		"/robots.txt":   text("User-agent: *\nDisallow: /docs/private\nSitemap: /map.xml"),
 		"/map.xml":      urlset("/docs/orphan", "/docs/a", "/blog", other.URL+"/"),
-		"/docs/":        page("home", "a", "a#part", "private", "missing", "logo.png", "/blog", other.URL),
+		"/docs/":        page("home", "a", "a#part", "private", "missing", "img/logo.png", "/blog", other.URL),
 		"/docs/a":       page("a", "./", "hidden"),
 		"/docs/hidden":  noindex("b"),
 		"/docs/b":       page("b", "a"),
@@ -33,7 +33,7 @@ func TestSiteIsCrawledByLinksAndSitemap(t *testing.T) {
 
 	expectTitles(t, db, "a b home orphan")
 	s.expectRequests(t, map[string]int{
-		"/robots.txt": 1, "/docs/": 1, "/docs/a": 1, "/docs/private": 0, "/docs/logo.png": 0, "/blog": 0, "/sitemap.xml": 0,
+		"/robots.txt": 1, "/docs/": 1, "/docs/a": 1, "/docs/private": 0, "/docs/img/logo.png": 0, "/blog": 0, "/sitemap.xml": 0,
 	})
 	other.expectRequests(t, map[string]int{"/robots.txt": 0, "/": 0})
 	if summary.Counts != (storage.Counts{Indexed: 4, Skipped: 2, Gone: 1, Sitemaps: 1}) || summary.Documents != 4 ||

@@ -1,14 +1,18 @@
 package extract
 
 import (
+	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/rendex/rendex/crawl/robots"
 	"github.com/rendex/rendex/crawl/scope"
 )
+
+// anyRobot is the name that addresses every crawler.
+const anyRobot = "robots"
 
 // Directives are what a page asks of crawlers.
 type Directives struct {
@@ -18,23 +22,74 @@ type Directives struct {
 // robotsLabel matches the start of "googlebot: noindex", and also of a directive with a value, "max-snippet: 20".
 var robotsLabel = regexp.MustCompile(`^\s*([a-z][\w.-]*)\s*:`)
 
-// Add applies the value of one robots meta tag or X-Robots-Tag header. What follows another crawler's name is ignored.
-func (d *Directives) Add(value string) {
-	addressed := true
-	for part := range strings.SplitSeq(strings.ToLower(strings.ReplaceAll(value, ";", ",")), ",") {
-		if label := robotsLabel.FindStringSubmatch(part); label != nil {
-			if strings.HasPrefix(label[1], "max-") || label[1] == "unavailable_after" {
-				continue
+// Directives returns what the values of a page's robots tags and X-Robots-Tag headers ask of this crawler, less what
+// the settings override. What is addressed to it by name beats what is addressed to all.
+func (o Options) Directives(values []string) Directives {
+	var generic, own string
+	for _, value := range values {
+		addressee := anyRobot
+		for part := range strings.SplitSeq(strings.ToLower(strings.ReplaceAll(value, ";", ",")), ",") {
+			if label := robotsLabel.FindStringSubmatch(part); label != nil {
+				if strings.HasPrefix(label[1], "max-") || label[1] == "unavailable_after" {
+					continue
+				}
+				addressee, part = label[1], part[len(label[0]):]
 			}
-			addressed, part = label[1] == robots.Agent || label[1] == "robots", part[len(label[0]):]
-		}
-		// After a colon, "none" is the value of some other directive.
-		part, _, _ = strings.Cut(part, ":")
-		if addressed {
-			d.NoIndex = d.NoIndex || hasToken(part, "noindex") || hasToken(part, "none")
-			d.NoFollow = d.NoFollow || hasToken(part, "nofollow") || hasToken(part, "none")
+			// After a colon, "none" is the value of some other directive.
+			part, _, _ = strings.Cut(part, ":")
+			if addressee == anyRobot {
+				generic = addTokens(generic, part)
+			} else if o.isOwnName(addressee) {
+				own = addTokens(own, part)
+			}
 		}
 	}
+	forbids := func(action string) bool {
+		allowed := hasToken(own, action) || hasToken(own, "all")
+		return hasToken(own, "no"+action) || hasToken(own, "none") ||
+			!allowed && (hasToken(generic, "no"+action) || hasToken(generic, "none"))
+	}
+	return Directives{NoIndex: !o.IgnoreNoIndex && forbids("index"), NoFollow: !o.IgnoreNoFollow && forbids("follow")}
+}
+
+// addTokens adds to a list the directives of part that matter here and that it lacks.
+func addTokens(list, part string) string {
+	for token := range strings.FieldsSeq(part) {
+		if hasToken("all none index noindex follow nofollow", token) && !hasToken(list, token) {
+			list += " " + token
+		}
+	}
+	return list
+}
+
+// linkValue matches one link of a Link header, as its target and its parameters, and relParameter finds its relations.
+var (
+	linkValue    = regexp.MustCompile(`<([^>]*)>((?:[^,"]|"[^"]*")*)`)
+	relParameter = regexp.MustCompile(`(?i);\s*rel\s*=\s*(?:"([^"]*)"|([^;\s]*))`)
+)
+
+// AddHeader applies the response headers that do the work of tags.
+func (p *Page) AddHeader(header http.Header) {
+	base := scope.NewBase(p.URL)
+	p.RobotsTags = append(p.RobotsTags, header.Values("X-Robots-Tag")...)
+	if refresh := ParseRefresh(header.Get("Refresh"), base); refresh.URL != "" {
+		p.Refresh = refresh
+	}
+	for _, link := range linkValue.FindAllStringSubmatch(strings.Join(header.Values("Link"), ","), -1) {
+		if rel := relParameter.FindStringSubmatch(link[2]); rel != nil && hasToken(rel[1]+rel[2], "canonical") {
+			if target, err := base.Resolve(link[1]); err == nil {
+				p.Canonicals = append(p.Canonicals, target)
+			}
+		}
+	}
+}
+
+// Canonical returns the URL that the page names as its own, or "" if it names none or contradicts itself.
+func (p *Page) Canonical() string {
+	if len(p.Canonicals) == 0 || slices.Min(p.Canonicals) != slices.Max(p.Canonicals) {
+		return ""
+	}
+	return p.Canonicals[0]
 }
 
 // Refresh is an instruction to load a URL after a delay.

@@ -16,12 +16,16 @@ func TestDirectives(t *testing.T) {
 		"none":                              {true, true},
 		"max-image-preview: none, nofollow": {NoFollow: true},
 		"rendex: max-image-preview: none":   {},
+		"CoveoBot: noindex":                 {NoIndex: true},
+		"none, ss360: index":                {NoFollow: true},
+		"none, rendex: all":                 {},
+		"all, rendex: none":                 {true, true},
+		"index, noindex":                    {NoIndex: true},
 		"otherbot: noindex, nofollow":       {},
 		"otherbot: none, Rendex: nofollow":  {NoFollow: true},
 		"unavailable_after: Friday, 25-Jun-10 15:00:00 PST, noindex": {NoIndex: true},
 	} {
-		var got Directives
-		if got.Add(value); got != want {
+		if got := DefaultOptions().Directives([]string{value}); got != want {
 			t.Errorf("%q: got %+v, want %+v", value, got, want)
 		}
 	}

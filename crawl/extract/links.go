@@ -19,7 +19,7 @@ type link struct {
 }
 
 // resolveLinks returns the distinct web URLs that links lead to.
-func resolveLinks(links []link, pageBase *scope.Base) []string {
+func resolveLinks(links []link, pageBase *scope.Base, anchors bool) []string {
 	var (
 		urls        []string
 		seen        = make(map[string]bool, len(links))
@@ -29,7 +29,7 @@ func resolveLinks(links []link, pageBase *scope.Base) []string {
 		if l.frame != frame {
 			frame, base = l.frame, rebase(pageBase, l.frame)
 		}
-		if url, err := base.Resolve(l.href); err == nil && !seen[url] {
+		if url, err := base.WithAnchors(anchors).Resolve(l.href); err == nil && !seen[url] {
 			seen[url] = true
 			urls = append(urls, url)
 		}

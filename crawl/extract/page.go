@@ -14,7 +14,6 @@ import (
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
 
-	"github.com/rendex/rendex/crawl/robots"
 	"github.com/rendex/rendex/crawl/scope"
 )
 
@@ -34,8 +33,11 @@ type Page struct {
 	URL      string
 	Document Document
 	// Links are the normalised URLs of other pages, each once and in order, without those marked rel=nofollow.
-	Links      []string
-	Directives Directives
+	Links []string
+	// RobotsTags are the robots meta tags, each spelled as an X-Robots-Tag header would be. See [Options.Directives].
+	RobotsTags []string
+	// Canonicals are the normalised targets of the canonical links.
+	Canonicals []string
 	// Refresh is the page's meta refresh, if it has one.
 	Refresh Refresh
 }
@@ -47,12 +49,16 @@ var (
 	openGraphSelector   = cascadia.MustCompile(`meta[property="og:description" i]`)
 	languageSelector    = cascadia.MustCompile(`meta[http-equiv="content-language" i]`)
 	refreshSelector     = cascadia.MustCompile(`meta[http-equiv="refresh" i]`)
-	robotsSelector      = cascadia.MustCompile(`meta[name="robots" i], meta[name="` + robots.Agent + `" i]`)
+	namedSelector       = cascadia.MustCompile(`meta[name]`)
+	canonicalSelector   = cascadia.MustCompile(`link[rel~="canonical" i][href]`)
 )
 
+// HTML is [Options.HTML] with the default settings.
+func HTML(root *html.Node, url string) Page { return DefaultOptions().HTML(root, url) }
+
 // HTML reads the tree of the page at a normalised URL. It does not change the tree.
-func HTML(root *html.Node, url string) Page {
-	var w walker
+func (o Options) HTML(root *html.Node, url string) Page {
+	w := walker{takeNoFollow: o.IgnoreRelNoFollow}
 	w.walk(root, place{})
 
 	head := &goquery.Selection{Nodes: w.metadata}
@@ -70,14 +76,21 @@ func HTML(root *html.Node, url string) Page {
 			Text:        w.text.String(),
 			Headings:    w.headings,
 		},
-		Links:   resolveLinks(w.links, base),
+		Links:   resolveLinks(w.links, base, o.KeepAnchors),
 		Refresh: ParseRefresh(content(refreshSelector), base),
 	}
 	if page.Document.Title == "" && len(w.headings) > 0 {
 		page.Document.Title = w.headings[0].Text
 	}
-	for _, meta := range head.FilterMatcher(robotsSelector).EachIter() {
-		page.Directives.Add(meta.AttrOr("content", ""))
+	for _, meta := range head.FilterMatcher(namedSelector).EachIter() {
+		if name := strings.TrimSpace(meta.AttrOr("name", "")); strings.EqualFold(name, anyRobot) || o.isOwnName(name) {
+			page.RobotsTags = append(page.RobotsTags, name+":"+meta.AttrOr("content", ""))
+		}
+	}
+	for _, link := range head.FilterMatcher(canonicalSelector).EachIter() {
+		if target, err := base.Resolve(link.AttrOr("href", "")); err == nil {
+			page.Canonicals = append(page.Canonicals, target)
+		}
 	}
 	page.mergeRouteAnchors(w.ids)
 	page.Links = slices.DeleteFunc(page.Links, func(link string) bool { return link == page.URL })

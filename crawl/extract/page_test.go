@@ -91,7 +91,7 @@ func TestMetadata(t *testing.T) {
 	want := Page{
 		URL:        pageURL,
 		Document:   Document{Title: "The title", Description: "a b", Language: "de-CH"},
-		Directives: Directives{NoIndex: true},
+		RobotsTags: []string{"Rendex:NOINDEX"},
 		Refresh:    Refresh{URL: "https://a.test/v2/next", Delay: 2 * time.Second},
 	}
 	if !reflect.DeepEqual(got, want) {

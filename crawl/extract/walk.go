@@ -9,10 +9,12 @@ import (
 
 // walker gathers everything in one pass over the tree.
 type walker struct {
+	takeNoFollow bool
+
 	text     textBuilder
 	headings []Heading
 	links    []link
-	// metadata holds the title, meta and base elements of the page itself.
+	// metadata holds the title, meta, base and link elements of the page itself.
 	metadata []*html.Node
 	language string
 	// ids are the names that a fragment can lead to, in order.
@@ -52,7 +54,7 @@ func (w *walker) element(n *html.Node, at place) {
 	switch n.Data {
 	case "script", "style", "template", "noscript", "noembed", "noframes", "rp", "annotation", "annotation-xml":
 		return
-	case "title", "meta", "base":
+	case "title", "meta", "base", "link":
 		if !at.inFrame && !at.inSVG {
 			w.metadata = append(w.metadata, n)
 		}
@@ -131,7 +133,7 @@ func (w *walker) addLink(n *html.Node, at place) {
 	if !ok {
 		href, ok = attr(n, "xlink:href")
 	}
-	if rel, _ := attr(n, "rel"); ok && !hasToken(rel, "nofollow") {
+	if rel, _ := attr(n, "rel"); ok && (w.takeNoFollow || !hasToken(rel, "nofollow")) {
 		w.links = append(w.links, link{href: href, frame: at.frame})
 	}
 }

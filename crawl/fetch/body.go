@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/flate"
@@ -22,11 +23,14 @@ const (
 	maxEncodings = 4
 	// maxZstdWindow is the limit that RFC 9659 sets for HTTP.
 	maxZstdWindow = 8 << 20
-	// maxPreallocation is how far a Content-Length is believed before the bytes arrive.
-	maxPreallocation = 1 << 20
+	// maxPiece is the most memory that is set aside before the bytes arrive.
+	maxPiece = 1 << 20
 )
 
-var errTooLarge = errors.New("body too large")
+var (
+	errTooLarge = errors.New("body too large")
+	errStalled  = errors.New("body stalled")
+)
 
 // readBody undoes the values of a Content-Encoding header, and reads up to limit bytes of the result.
 func readBody(resp *http.Response, header []string, limit int64) ([]byte, error) {
@@ -50,13 +54,46 @@ func readBody(resp *http.Response, header []string, limit int64) ([]byte, error)
 		r = decoded
 	}
 
-	var body bytes.Buffer
-	body.Grow(int(min(resp.ContentLength, maxPreallocation)) + bytes.MinRead)
-	_, err := body.ReadFrom(http.MaxBytesReader(nil, r, limit))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, errTooLarge
+	return readAll(r, resp.ContentLength, limit)
+}
+
+// readAll collects pieces and joins them only at the end, so that a body which is refused has cost no more than the
+// limit. A growing buffer would cost several times that.
+func readAll(r io.Reader, expected, limit int64) ([]byte, error) {
+	var pieces [][]byte
+	piece := make([]byte, 0, min(expected, maxPiece)+bytes.MinRead)
+	for {
+		n, err := r.Read(piece[len(piece):cap(piece)])
+		piece, limit = piece[:len(piece)+n], limit-int64(n)
+		switch {
+		case limit < 0:
+			return nil, errTooLarge
+		case err == io.EOF && pieces == nil:
+			return piece, nil
+		case err == io.EOF:
+			return bytes.Join(append(pieces, piece), nil), nil
+		case err != nil:
+			return nil, err
+		case len(piece) == cap(piece):
+			pieces, piece = append(pieces, piece), make([]byte, 0, min(4*cap(piece), maxPiece))
+		}
 	}
-	return body.Bytes(), err
+}
+
+// impatientBody cancels its request when one Read takes longer than the limit.
+type impatientBody struct {
+	io.ReadCloser
+	limit  time.Duration
+	cancel func()
+}
+
+func (b *impatientBody) Read(p []byte) (int, error) {
+	timer := time.AfterFunc(b.limit, b.cancel)
+	n, err := b.ReadCloser.Read(p)
+	if !timer.Stop() {
+		err = errStalled
+	}
+	return n, err
 }
 
 // decompress ignores an unknown encoding, as browsers do: servers put such things as "utf-8" there.

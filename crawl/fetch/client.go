@@ -73,6 +73,7 @@ func New(opts Options, startURLs []string, with ...Dependency) (*Client, error) 
 	}
 	return &Client{opts: opts, jar: deps.jar, transport: &transport{
 		userAgent: opts.UserAgent,
+		noCookies: opts.RefuseCookies,
 		secrets:   opts.Secrets(),
 		limiter:   newHostLimiter(opts.RequestsPerHost),
 		auth:      auth,

@@ -16,6 +16,9 @@ import (
 // maxDrain is the size of the largest unwanted body that is read anyway, as that is cheaper than a new connection.
 const maxDrain = 32 << 10
 
+// maxErrorBody is the size of the largest body that is read of an error.
+const maxErrorBody = 1 << 20
+
 // Response is one whole answer.
 type Response struct {
 	Status int
@@ -33,16 +36,41 @@ func (r *Response) MediaType() string {
 	return mediaType
 }
 
-// Get requests a normalised URL as a browser would, but follows no redirect. Unless wantBody is nil, it is shown the
-// status and header, and the body is downloaded only if it returns true. Errors are of type *Error; one that
-// wraps ErrCredentialsRefused concerns the whole origin.
+// Request is what Do asks for.
+type Request struct {
+	// URL is normalised.
+	URL string
+	// Head asks for the header alone.
+	Head bool
+	// IfNoneMatch and IfModifiedSince make the request conditional.
+	IfNoneMatch, IfModifiedSince string
+	// WantBody, unless it is nil, is shown the status and header, and says whether to download the body.
+	WantBody func(*Response) bool
+}
+
+// Get is Do for an unconditional request.
 func (c *Client) Get(ctx context.Context, url string, wantBody func(*Response) bool) (*Response, error) {
+	return c.Do(ctx, Request{URL: url, WantBody: wantBody})
+}
+
+// Do makes a request as a browser would, but follows no redirect. A status of 400 or more stands without its body,
+// which is left out if it is large or broken. Errors are of type *Error; one that wraps ErrCredentialsRefused concerns
+// the whole origin.
+func (c *Client) Do(ctx context.Context, request Request) (*Response, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.opts.Timeout)
 	defer cancel()
 
-	req, err := c.newRequest(ctx, url)
+	req, err := c.newRequest(ctx, request.URL)
 	if err != nil {
 		return nil, &Error{Reason: "the URL's host name is not valid: check its spelling", Err: err}
+	}
+	if request.Head {
+		req.Method = http.MethodHead
+	}
+	for name, value := range map[string]string{"If-None-Match": request.IfNoneMatch, "If-Modified-Since": request.IfModifiedSince} {
+		if value != "" {
+			req.Header.Set(name, value)
+		}
 	}
 	answer, err := c.send(req)
 	if err != nil {
@@ -56,21 +84,32 @@ func (c *Client) Get(ctx context.Context, url string, wantBody func(*Response) b
 	resp.Header.Del("Content-Length")
 
 	// After an upgrade that nobody asked for, the body is a raw connection which no timeout would end.
-	if resp.Status == http.StatusSwitchingProtocols {
+	if resp.Status == http.StatusSwitchingProtocols || request.Head {
 		return resp, nil
 	}
-	if wantBody != nil && !wantBody(resp) {
+	if c.opts.ReadTimeout > 0 {
+		answer.Body = &impatientBody{ReadCloser: answer.Body, limit: c.opts.ReadTimeout, cancel: cancel}
+	}
+	if request.WantBody != nil && !request.WantBody(resp) {
 		if answer.ContentLength > 0 && answer.ContentLength <= maxDrain {
 			_, _ = io.Copy(io.Discard, answer.Body)
 		}
 		return resp, nil
 	}
 
+	if resp.Status >= http.StatusBadRequest {
+		resp.Body, _ = readBody(answer, encodings, min(c.opts.MaxBodySize, maxErrorBody))
+		return resp, nil
+	}
 	resp.Body, err = readBody(answer, encodings, c.opts.MaxBodySize)
-	if errors.Is(err, errTooLarge) {
+	switch {
+	case errors.Is(err, errTooLarge):
 		reason := fmt.Sprintf("the response is larger than %d bytes: raise max_body_size to read it", c.opts.MaxBodySize)
 		return nil, &Error{Reason: reason, Err: err}
-	} else if err != nil {
+	case errors.Is(err, errStalled):
+		reason := fmt.Sprintf("%s sent nothing for %s in the middle of its answer: raise read_timeout", req.URL.Host, c.opts.ReadTimeout)
+		return nil, &Error{Reason: reason, Transient: true, Err: err}
+	case err != nil:
 		return nil, explain(req.URL.Host, err, c.transport.secrets)
 	}
 	if resp.MediaType() == "" {

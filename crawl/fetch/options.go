@@ -24,6 +24,10 @@ type Options struct {
 	ConnectTimeout time.Duration `mapstructure:"connect_timeout" json:"connect_timeout"`
 	// Timeout limits a whole Get, including the body.
 	Timeout time.Duration `mapstructure:"request_timeout" json:"request_timeout"`
+	// ReadTimeout limits each pause within the body of a Get. Zero leaves that to Timeout.
+	ReadTimeout time.Duration `mapstructure:"read_timeout" json:"read_timeout,omitempty"`
+	// RefuseCookies takes the cookies out of every request and response.
+	RefuseCookies bool `mapstructure:"refuse_cookies" json:"refuse_cookies,omitempty"`
 	// MaxBodySize limits the body of a Get, in bytes after decompression.
 	MaxBodySize int64 `mapstructure:"max_body_size" json:"max_body_size"`
 	// RequestsPerHost limits the requests that are waiting for one host's answer.
@@ -80,6 +84,8 @@ func (o Options) Validate() error {
 		return errors.New("connect_timeout must be a positive duration with a unit, such as 10s")
 	case o.Timeout < time.Millisecond:
 		return errors.New("request_timeout must be a positive duration with a unit, such as 30s")
+	case o.ReadTimeout != 0 && o.ReadTimeout < time.Millisecond:
+		return errors.New("read_timeout must be 0 or a positive duration with a unit, such as 10s")
 	case o.MaxBodySize <= 0:
 		return errors.New("max_body_size must be a positive number of bytes")
 	case o.RequestsPerHost <= 0:

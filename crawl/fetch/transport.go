@@ -13,6 +13,7 @@ const maxSlotHold = time.Second
 
 type transport struct {
 	userAgent string
+	noCookies bool
 	secrets   []string
 	limiter   *hostLimiter
 	auth      *authenticator
@@ -45,9 +46,16 @@ func (t *transport) send(req *http.Request, by requester) (*http.Response, error
 		req = req.Clone(req.Context())
 		req.Header.Set("User-Agent", t.userAgent)
 	}
+	if t.noCookies {
+		req = req.Clone(req.Context())
+		req.Header.Del("Cookie")
+	}
 	resp, err := t.auth.send(req, by)
 	if err != nil {
 		return nil, explain(req.URL.Host, err, t.secrets)
+	}
+	if t.noCookies {
+		resp.Header.Del("Set-Cookie")
 	}
 	return resp, nil
 }

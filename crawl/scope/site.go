@@ -2,7 +2,6 @@ package scope
 
 import (
 	"net/netip"
-	"path"
 	"slices"
 	"strings"
 
@@ -110,19 +109,4 @@ func IsLoopback(url string) bool {
 func IsLocalhost(host string) bool {
 	host = strings.TrimSuffix(host, ".")
 	return host == "localhost" || strings.HasSuffix(host, ".localhost")
-}
-
-// IsAsset tells whether the extension of url is that of an image, media file, archive, script, style sheet or font.
-func IsAsset(url string) bool {
-	switch strings.ToLower(path.Ext(split(url).path)) {
-	case ".apng", ".avif", ".bmp", ".gif", ".heic", ".ico", ".jpeg", ".jpg", ".png", ".svg", ".tif", ".tiff", ".webp",
-		".aac", ".flac", ".m4a", ".mp3", ".oga", ".ogg", ".opus", ".wav",
-		".avi", ".flv", ".m3u8", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".ogv", ".webm", ".wmv",
-		".7z", ".apk", ".bz2", ".deb", ".dmg", ".exe", ".gz", ".iso", ".jar", ".msi", ".rar", ".rpm", ".tar", ".tgz",
-		".xz", ".zip", ".zst",
-		".cjs", ".css", ".js", ".mjs", ".wasm",
-		".eot", ".otf", ".ttf", ".woff", ".woff2":
-		return true
-	}
-	return false
 }

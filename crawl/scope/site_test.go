@@ -54,14 +54,33 @@ func TestIsLoopback(t *testing.T) {
 	}
 }
 
-func TestIsAsset(t *testing.T) {
-	for url, want := range map[string]bool{
-		"http://a.test/a.PNG?v=1": true, "http://a.test/a.tar.gz": true, "http://a.test/a.woff2": true,
-		"http://a.zip/": false, "http://a.test/next.js/": false, "http://a.test/?f=a.png": false,
-		"http://a.test/#/a.js": false, "http://a.test/a.pdf": false,
+func TestAssets(t *testing.T) {
+	type verdict struct{ maybe, surely bool }
+	for target, want := range map[string]verdict{
+		"/images/a.PNG?v=1": {true, true}, "/wp-content/a.tar.gz": {true, true}, "/_next/static/a.woff2": {true, true},
+		"/wiki/Node.js": {true, false}, "/wiki/File:Map.png": {true, false}, "/blob/main/static/app.js": {true, false},
+		"/next.js/": {}, "/img/?f=a.png": {}, "/#/a.js": {}, "/static/a.pdf": {}, "/": {},
 	} {
-		if got := IsAsset(url); got != want {
-			t.Errorf("IsAsset(%s) = %v", url, got)
+		url := "http://img.zip" + target
+		if got := (verdict{MayBeAsset(url), IsAsset(url)}); got != want {
+			t.Errorf("%s: got %+v", url, got)
 		}
+	}
+}
+
+func TestCovers(t *testing.T) {
+	site := Site{"https://www.a.test/docs/", "https://www.gov.uk/", "http://10.0.0.1/"}
+	for url, want := range map[string]bool{
+		"https://blog.a.test/any": true, "http://x.y.a.test/": true, "https://a.test/docs/b": true,
+		"https://a.test/shop": false, "https://www.a.test/shop": false, "https://nota.test/": false,
+		"https://a.test.b.test/": false, "https://blog.a.test:8443/": false, "https://other.gov.uk/": false,
+		"http://110.0.0.1/": false,
+	} {
+		if got := site.Covers(url, true); got != want || site.Covers(url, false) {
+			t.Errorf("%s: got %v", url, got)
+		}
+	}
+	if !site.Covers("https://www.a.test/docs/b", false) {
+		t.Error("the site does not cover itself")
 	}
 }

@@ -15,7 +15,7 @@ func (o Options) Fingerprint() string {
 	s := o.Scope
 	// None of these types can fail to be encoded.
 	encoded, _ := json.Marshal([]any{
-		o.mode(), o.FrameOrigins, browser, o.Fetch.UserAgent, o.Fetch.Username,
+		o.mode(), o.FrameOrigins, browser, o.Page, o.Robots.Agent, o.Fetch.UserAgent, o.Fetch.Username, o.Fetch.RefuseCookies,
 		s.Fragments, s.IgnoreParameters, s.IgnoreQuery, s.IgnoreCase, s.IgnoreTrailingSlash,
 	})
 	sum := sha256.Sum256(encoded)

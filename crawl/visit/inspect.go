@@ -7,6 +7,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/rendex/rendex/crawl/extract"
+	"github.com/rendex/rendex/crawl/sitemap"
 	"github.com/rendex/rendex/loginseq"
 	"github.com/rendex/rendex/render"
 )
@@ -26,6 +27,8 @@ type Inspection struct {
 	PlainText string
 	// Page is nil if Chrome was not needed.
 	Page *render.Page
+	// SitemapFormat is set if the URL held a sitemap.
+	SitemapFormat sitemap.Format
 }
 
 // InspectOptions say what Inspect does beside a visit.
@@ -89,7 +92,7 @@ func (v *Visitor) prepareInspection(request *render.Request, job *visit) {
 	}
 	request.Inspect = func(page *render.Page) bool {
 		job.tree, job.rendered = page.Root, page
-		result := renderedResult(job, page)
+		result := v.renderedResult(job, page)
 		// A page that asks for a login is let go, to be held when it is visited again.
 		if !in.held && v.judge(job, result).Standing == loginseq.SignedOut {
 			return false

@@ -1,10 +1,12 @@
 package visit
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/rendex/rendex/crawl/extract"
 	"github.com/rendex/rendex/crawl/fetch"
 	"github.com/rendex/rendex/crawl/robots"
 	"github.com/rendex/rendex/crawl/scope"
@@ -31,6 +33,7 @@ type Options struct {
 	FrameOrigins []string `mapstructure:"frame_origins" json:"frame_origins,omitempty"`
 
 	Scope   scope.Options    `mapstructure:",squash" json:"scope"`
+	Page    extract.Options  `mapstructure:",squash" json:"page"`
 	Fetch   fetch.Options    `mapstructure:",squash" json:"fetch"`
 	Browser render.Options   `mapstructure:",squash" json:"browser"`
 	Login   loginseq.Options `mapstructure:",squash" json:"login"`
@@ -42,7 +45,8 @@ type Options struct {
 func DefaultOptions() Options {
 	return Options{
 		Render: RenderAuto, Fetch: fetch.DefaultOptions(), Browser: render.DefaultOptions(),
-		Scope: scope.DefaultOptions(), Sitemap: sitemap.DefaultOptions(), Robots: robots.DefaultOptions(),
+		Scope: scope.DefaultOptions(), Page: extract.DefaultOptions(),
+		Sitemap: sitemap.DefaultOptions(), Robots: robots.DefaultOptions(),
 	}
 }
 
@@ -63,6 +67,9 @@ func (o Options) Validate() error {
 	if err := o.Scope.Validate(); err != nil {
 		return err
 	}
+	if err := o.Page.Validate(); err != nil {
+		return err
+	}
 	if err := o.Fetch.Validate(); err != nil {
 		return err
 	}
@@ -81,6 +88,9 @@ func (o Options) Validate() error {
 	}
 	if o.mode() == RenderNever && (len(login.Steps) > 0 || login.StepsFile != "") {
 		return fmt.Errorf("a login sequence needs Chrome, and render is %s: use login_form, or another render mode", RenderNever)
+	}
+	if o.Fetch.RefuseCookies && (login.URL != "" || len(login.Cookies)+len(login.Steps) > 0 || login.StepsFile != "") {
+		return errors.New("a login needs cookies, and refuse_cookies is set: leave out one of the two")
 	}
 	return login.Validate()
 }

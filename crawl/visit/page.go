@@ -13,7 +13,6 @@ import (
 
 	"github.com/rendex/rendex/crawl/extract"
 	"github.com/rendex/rendex/crawl/fetch"
-	"github.com/rendex/rendex/crawl/scope"
 )
 
 // maxRedirectDelay is the longest refresh that counts as a redirect. A page that stays longer is meant to be read.
@@ -38,34 +37,39 @@ func formatOf(resp *fetch.Response) format {
 	return formatOther
 }
 
+// reads tells whether the source takes anything from a response of this type.
+func (v *Visitor) reads(resp *fetch.Response) bool {
+	return v.page.Parses(resp.MediaType()) || formatOf(resp) == formatText
+}
+
 func (v *Visitor) readPage(ctx context.Context, job *visit) (Result, error) {
 	resp := job.response
 	if resp.Status == http.StatusNoContent || resp.Status == http.StatusResetContent {
 		return Result{Outcome: Skipped, Reason: statusLine(resp)}, nil
 	}
-	format := formatOf(resp)
-	if format == formatOther {
+	if !v.reads(resp) {
 		return Result{Outcome: Skipped, Reason: "unsupported content type " + resp.MediaType()}, nil
 	}
 	text, err := decode(resp)
 	if err != nil {
 		return Result{Outcome: Failed, Reason: "cannot decode the text: " + err.Error()}, nil
 	}
-	if format == formatText {
-		return pageResult(job.Job, extract.Page{URL: job.URL, Document: extract.PlainText(string(text))}, resp.Header), nil
+	if !v.page.Parses(resp.MediaType()) {
+		return v.staticResult(job, extract.Page{URL: job.address(), Document: extract.PlainText(string(text))}), nil
 	}
 
 	tree, err := html.Parse(bytes.NewReader(text))
 	job.tree = tree
 	job.inspection.notePlain(tree, job.URL)
 	// Go's parser refuses very deep nesting, which Chrome's copes with.
-	if v.mode == RenderAlways || (v.mode == RenderAuto && (err != nil || extract.NeedsBrowser(tree))) {
+	needsBrowser := v.mode == RenderAlways || (v.mode == RenderAuto && (err != nil || extract.NeedsBrowser(tree)))
+	if needsBrowser && formatOf(resp) == formatHTML {
 		return v.renderPage(ctx, job)
 	}
 	if err != nil {
 		return Result{Outcome: Failed, Reason: "cannot parse the page: " + err.Error()}, nil
 	}
-	return pageResult(job.Job, extract.HTML(tree, job.URL), resp.Header), nil
+	return v.staticResult(job, v.page.HTML(tree, job.address())), nil
 }
 
 // decode returns the body as UTF-8, without a byte order mark.
@@ -75,29 +79,46 @@ func decode(resp *fetch.Response) ([]byte, error) {
 	return text, err
 }
 
-// addHeaders applies the headers that do the work of meta tags.
-func addHeaders(page *extract.Page, header http.Header) {
-	for _, value := range header.Values("X-Robots-Tag") {
-		page.Directives.Add(value)
+// staticResult is the result of a page that is all in its response, so that the response's validators vouch for it.
+func (v *Visitor) staticResult(job *visit, page extract.Page) Result {
+	result := v.pageResult(job, page, job.response.Header)
+	if result.Outcome == Read {
+		result.Validators = validatorsOf(job.response.Header)
 	}
-	if refresh := extract.ParseRefresh(header.Get("Refresh"), scope.NewBase(page.URL)); refresh.URL != "" {
-		page.Refresh = refresh
-	}
+	return result
 }
 
-// pageResult applies a page's directives. A page whose URL is not the job's is the content of a redirect's target.
-func pageResult(job Job, page extract.Page, header http.Header) Result {
-	addHeaders(&page, header)
+// pageResult applies the rules that need a page. A page whose URL is not the job's is the content of a redirect's target.
+func (v *Visitor) pageResult(job *visit, page extract.Page, header http.Header) Result {
+	page.AddHeader(header)
 	if target := page.Refresh.URL; target != "" && target != page.URL && page.Refresh.Delay <= maxRedirectDelay {
 		return Result{Outcome: Redirected, Reason: "refresh", Location: target}
 	}
-	result := Result{Outcome: Read, Document: &page.Document}
-	if !page.Directives.NoFollow {
-		result.Links = page.Links
+	directives := v.page.Directives(page.RobotsTags)
+	var links []string
+	if !directives.NoFollow {
+		links = page.Links
 	}
-	if page.Directives.NoIndex {
-		result.Outcome, result.Reason, result.Document = Skipped, "marked noindex", nil
-	} else if page.URL != job.URL {
+	if directives.NoIndex {
+		return Result{Outcome: Skipped, Reason: "marked noindex", Links: links}
+	}
+	if job.tree != nil {
+		if !v.page.KeepNotFound && page.SaysNotFound() {
+			return Result{Outcome: Gone, Reason: "a soft 404: the status is a success, but the page says that it was not found"}
+		}
+		switch rule, err := v.page.XPathRule(job.tree); {
+		case err != nil:
+			return Result{Outcome: Failed, Reason: err.Error()}
+		case rule != "":
+			return Result{Outcome: Skipped, Reason: rule, Links: links}
+		}
+	}
+
+	result := Result{Outcome: Read, Document: &page.Document, Links: links}
+	if canonical := page.Canonical(); canonical != "" && !v.isOnePage(canonical, page.URL) && !v.secrets.Holds(canonical) {
+		result.Canonical = canonical
+	}
+	if !v.isOnePage(job.URL, page.URL) {
 		result.Outcome, result.Location = Redirected, page.URL
 	}
 	return result

@@ -1,6 +1,7 @@
 package visit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,7 +9,6 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/rendex/rendex/crawl/extract"
 	"github.com/rendex/rendex/crawl/fetch"
 	"github.com/rendex/rendex/crawl/scope"
 	"github.com/rendex/rendex/render"
@@ -18,7 +18,7 @@ import (
 func (v *Visitor) renderPage(ctx context.Context, job *visit) (Result, error) {
 	resp := job.response
 	request := render.Request{
-		URL:      job.URL,
+		URL:      job.address(),
 		Document: &render.Document{Status: resp.Status, Header: resp.Header, Body: resp.Body},
 		ReadFrame: func(frame string) bool {
 			frame, err := scope.Normalize(frame)
@@ -31,7 +31,7 @@ func (v *Visitor) renderPage(ctx context.Context, job *visit) (Result, error) {
 	switch {
 	case err == nil:
 		job.tree, job.rendered = page.Root, page
-		return renderedResult(job, page), nil
+		return v.renderedResult(job, page), nil
 	case errors.Is(err, render.ErrTimeLimit), errors.Is(err, render.ErrCrashed), errors.As(err, new(*render.LoadError)):
 		// None is transient: the pool has tried again where that could help, and a slow page would be slow again.
 		return Result{Outcome: Failed, Reason: err.Error(), Rendered: true}, nil
@@ -39,41 +39,55 @@ func (v *Visitor) renderPage(ctx context.Context, job *visit) (Result, error) {
 	return Result{}, err
 }
 
-func renderedResult(job *visit, page *render.Page) Result {
-	shown, err := scope.Normalize(page.URL)
+func (v *Visitor) renderedResult(job *visit, page *render.Page) Result {
+	base := new(scope.Base).WithAnchors(v.page.KeepAnchors)
+	shown, err := base.Resolve(page.URL)
 	if err != nil {
 		return Result{Outcome: Skipped, Reason: "a script leads away from the page: " + err.Error(), Rendered: true}
 	}
 	answer := &fetch.Response{Status: page.Status, Header: page.Header}
 	switch {
 	case page.Root != nil && succeeded(answer):
-	case shown != job.URL:
+	case shown != job.address():
 		// It gets a visit of its own, which knows what to do with an error or a file.
 		return Result{Outcome: Redirected, Reason: "script", Location: shown, Rendered: true}
 	default:
-		result := refusal(answer)
+		result, blocked := challenge(answer)
+		if !blocked {
+			result = refusal(answer)
+		}
 		result.Reason, result.Status, result.Rendered = "after the page reloaded itself: "+result.Reason, page.Status, true
 		return result
 	}
 
-	content := extract.HTML(page.Root, shown)
-	if samePage(job.URL, content.URL) {
-		content.URL = job.URL
+	content := v.page.HTML(page.Root, shown)
+	if samePage(job.address(), content.URL) {
+		content.URL = job.address()
 	}
 	for _, route := range page.Routes {
-		if link, err := scope.Normalize(route); err == nil && !slices.Contains(content.Links, link) {
+		if link, err := base.Resolve(route); err == nil && !slices.Contains(content.Links, link) {
 			content.Links = append(content.Links, link)
 		}
 	}
 	header := page.Header
-	if content.URL == job.URL {
+	if content.URL == job.address() {
 		// Chrome is not shown all of the original's headers.
 		header = job.response.Header
 	}
-	result := pageResult(job.Job, content, header)
+	result := v.pageResult(job, content, header)
 	result.Rendered = true
-	if result.Document != nil {
-		noteShortfall(&result, page)
+	switch result.Outcome {
+	case Skipped, Gone:
+		// An app whose data did not come may well call its page missing, or lack what an XPath looks for.
+		var shortfall Result
+		if noteShortfall(&shortfall, page); shortfall.Partial || result.Outcome == Gone && shortfall.Unanswered {
+			result.Outcome, result.Partial = Skipped, true
+			result.Reason += ", but " + cmp.Or(shortfall.Reason, "a request for its data went unanswered")
+		}
+	case Read, Redirected:
+		if result.Document != nil {
+			noteShortfall(&result, page)
+		}
 	}
 	return result
 }

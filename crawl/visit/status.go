@@ -46,7 +46,9 @@ func redirect(url string, resp *fetch.Response) Result {
 	if _, route, ok := strings.Cut(url, "#"); ok && !strings.Contains(location, "#") {
 		location += "#" + route
 	}
-	target, err := scope.NewBase(url).Resolve(location)
+	// A URL has an anchor only in a source that keeps them.
+	bare, _ := scope.Normalize(url)
+	target, err := scope.NewBase(url).WithAnchors(bare != url).Resolve(location)
 	switch {
 	case errors.Is(err, scope.ErrScheme):
 		return Result{Outcome: Skipped, Reason: "redirect target: " + err.Error()}
@@ -75,15 +77,19 @@ func statusLine(resp *fetch.Response) string {
 	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", resp.Status, http.StatusText(resp.Status)))
 }
 
+// serverTime returns the time of a response by the server's clock, or else by ours.
+func serverTime(header http.Header) time.Time {
+	if date, err := http.ParseTime(header.Get("Date")); err == nil {
+		return date
+	}
+	return time.Now()
+}
+
 // retryAfter returns the pause that the server asks for, or 0. A date is taken by the server's own clock.
 func retryAfter(header http.Header) time.Duration {
 	value := header.Get("Retry-After")
 	if until, err := http.ParseTime(value); err == nil {
-		now, err := http.ParseTime(header.Get("Date"))
-		if err != nil {
-			now = time.Now()
-		}
-		return max(until.Sub(now), 0)
+		return max(until.Sub(serverTime(header)), 0)
 	}
 	// Out of range gives the greatest value and nonsense gives 0, both as wanted.
 	seconds, _ := strconv.ParseUint(value, 10, 32)

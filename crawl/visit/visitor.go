@@ -6,9 +6,11 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 
 	"golang.org/x/net/html"
 
+	"github.com/rendex/rendex/crawl/extract"
 	"github.com/rendex/rendex/crawl/fetch"
 	"github.com/rendex/rendex/crawl/robots"
 	"github.com/rendex/rendex/crawl/scope"
@@ -20,10 +22,15 @@ import (
 // plainConcurrency is enough to keep the cores busy on pages that need no browser.
 const plainConcurrency = 16
 
+// maxRespellings is the longest chain of redirects within one page that is followed.
+const maxRespellings = 5
+
 // Visitor visits the URLs of one source. It is safe for concurrent use.
 type Visitor struct {
 	mode         RenderMode
 	frameOrigins scope.Site
+	rules        *scope.Rules
+	page         extract.Options
 	client       *fetch.Client
 	pool         *render.Pool
 	session      *loginseq.Session
@@ -44,6 +51,10 @@ func New(opts Options, startURLs []string, with ...fetch.Dependency) (*Visitor, 
 	v.sitemaps, v.robots = opts.Sitemap, opts.Robots
 	// Validate has checked these.
 	v.frameOrigins, _ = originRoots("frame_origins", opts.FrameOrigins)
+	v.rules, _ = scope.NewRules(opts.Scope)
+	v.page = opts.Page
+	v.page.KeepAnchors = v.rules.KeepsAnchors()
+	v.page.RobotsNames = append(slices.Clone(v.page.RobotsNames), v.robots.Agent)
 	loginOpts, _ := opts.login()
 	v.signOuts = newSignOuts(opts, startURLs, v.session)
 
@@ -60,7 +71,11 @@ func New(opts Options, startURLs []string, with ...fetch.Dependency) (*Visitor, 
 	if v.login, err = loginseq.New(loginOpts, site, v.session); err != nil {
 		return nil, err
 	}
-	if v.pool, err = render.NewPool(opts.Browser, v.login.Transport(), v.session); err != nil {
+	var state render.State
+	if !opts.Fetch.RefuseCookies {
+		state = v.session
+	}
+	if v.pool, err = render.NewPool(opts.Browser, v.login.Transport(), state); err != nil {
 		return nil, err
 	}
 	return v, nil
@@ -97,7 +112,9 @@ func (v *Visitor) Visit(ctx context.Context, job Job) (Result, error) {
 // visit is a job under way.
 type visit struct {
 	Job
-	response *fetch.Response
+	// respelled is set if the server has redirected to another spelling of the job's URL.
+	respelled string
+	response  *fetch.Response
 	// tree is the page's document, and rendered is set if Chrome made it.
 	tree     *html.Node
 	rendered *render.Page
@@ -105,15 +122,28 @@ type visit struct {
 	inspection *inspection
 }
 
-// try makes one attempt at a job.
-func (v *Visitor) try(ctx context.Context, job *visit) (result Result, err error) {
+// address returns the URL that is requested, and that the page's links start from.
+func (job *visit) address() string { return cmp.Or(job.respelled, job.URL) }
+
+// try makes one attempt at a job. It follows the redirects that, by the source's rules, lead to the same page: the
+// queue would only send them back.
+func (v *Visitor) try(ctx context.Context, job *visit) (Result, error) {
+	job.respelled = ""
+	for range maxRespellings + 1 {
+		result, err := v.tryAddress(ctx, job)
+		if err != nil || result.Outcome != Redirected || result.Document != nil || !v.isOnePage(job.URL, result.Location) {
+			return result, err
+		}
+		job.respelled = result.Location
+	}
+	return Result{Outcome: Failed, Status: job.response.Status, Reason: "redirects in a loop between spellings of itself"}, nil
+}
+
+func (v *Visitor) isOnePage(a, b string) bool { return v.rules.Key(a) == v.rules.Key(b) }
+
+func (v *Visitor) tryAddress(ctx context.Context, job *visit) (result Result, err error) {
 	job.tree, job.rendered = nil, nil
-	endTurn := v.login.Turn(ctx, job.URL)
-	job.response, err = v.client.Get(ctx, job.URL, func(resp *fetch.Response) bool {
-		// Sitemaps are served under every type, so only their content tells.
-		return succeeded(resp) && (job.Kind != KindPage || resp.MediaType() == "" || formatOf(resp) != formatOther)
-	})
-	endTurn()
+	job.response, err = v.request(ctx, job)
 	if err != nil {
 		return unanswered(ctx, err)
 	}
@@ -124,9 +154,14 @@ func (v *Visitor) try(ctx context.Context, job *visit) (result Result, err error
 
 func (v *Visitor) read(ctx context.Context, job *visit) (Result, error) {
 	resp := job.response
+	if result, blocked := challenge(resp); blocked {
+		return result, nil
+	}
 	switch {
 	case isRedirect(resp):
-		return redirect(job.URL, resp), nil
+		return redirect(job.address(), resp), nil
+	case resp.Status == http.StatusNotModified && v.isConditional(job):
+		return Result{Outcome: Unchanged, Validators: job.Validators}, nil
 	case !succeeded(resp):
 		result := refusal(resp)
 		if resp.Status == http.StatusUnauthorized && !v.login.IsSet() {
