@@ -55,7 +55,7 @@ for, and what failed, goes to standard error.`,
 	return r.cmd
 }
 
-func (r *renderCommand) run(typed string) (err error) {
+func (r *renderCommand) run(typed string) error {
 	if r.format = strings.ToLower(r.format); !slices.Contains([]string{"text", "html", "markdown", "json"}, r.format) {
 		return asUsage(fmt.Errorf("--format is %q: use text, html, markdown or json", r.format))
 	}
@@ -73,23 +73,29 @@ func (r *renderCommand) run(typed string) (err error) {
 		}
 		source.Render, source.Browser.LoadMedia = visit.RenderAlways, true
 	}
+	return withVisitor(r.cmd.Context(), config.DB, source, func(visitor *visit.Visitor) error { return r.inspect(visitor, source) })
+}
+
+// withVisitor calls use with a Visitor that has the source's saved login, and saves what that becomes.
+func withVisitor(ctx context.Context, db string, source crawl.Source, use func(*visit.Visitor) error) error {
 	visitor, err := visit.New(source.Options, source.URLs)
 	if err != nil {
 		return err
 	}
 	defer visitor.Close()
-
-	ctx, url := r.cmd.Context(), source.URLs[0]
-	jar, err := crawl.BorrowJar(ctx, config.DB, source, visitor.Session())
+	jar, err := crawl.BorrowJar(ctx, db, source, visitor.Session())
 	if err != nil {
 		return err
 	}
-	defer func() {
-		if saveErr := jar.Close(); !errors.Is(saveErr, storage.ErrNoKey) {
-			err = errors.Join(err, saveErr)
-		}
-	}()
+	err = use(visitor)
+	if saveErr := jar.Close(); !errors.Is(saveErr, storage.ErrNoKey) {
+		err = errors.Join(err, saveErr)
+	}
+	return err
+}
 
+func (r *renderCommand) inspect(visitor *visit.Visitor, source crawl.Source) error {
+	ctx, url := r.cmd.Context(), source.URLs[0]
 	opts := visit.InspectOptions{Screenshot: r.screenshot != ""}
 	var shown bool
 	var showErr error

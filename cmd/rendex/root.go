@@ -84,6 +84,8 @@ func newRootCommand() *cobra.Command {
 		newSearchCommand(),
 		newExportCommand(),
 		newRenderCommand(),
+		newSitemapCommand(),
+		newInitCommand(),
 		newCookiesCommand(),
 		newLoginCommand(),
 		newDoctorCommand(),

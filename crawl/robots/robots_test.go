@@ -72,6 +72,44 @@ func TestDelay(t *testing.T) {
 	}
 }
 
+func TestOptions(t *testing.T) {
+	const text = "User-agent: *\nDisallow: /a\nCrawl-delay: 9\n\nUser-agent: acmebot\nDisallow: /b\nSitemap: /s"
+	for _, c := range []struct {
+		opts    Options
+		allowed bool
+		delay   time.Duration
+	}{
+		{Options{Agent: Agent, MaxDelay: time.Second}, false, time.Second},
+		{Options{Agent: Agent}, false, 0},
+		{Options{Agent: " AcmeBot/2.0", MaxDelay: time.Minute}, true, 0},
+		{Options{Agent: Agent, MaxDelay: time.Minute, Ignore: true}, true, 0},
+	} {
+		rules := Parse(text, c.opts)
+		if c.opts.Validate() != nil || rules.Allowed("https://a.test/a") != c.allowed || rules.Delay() != c.delay || len(rules.Sitemaps()) != 1 {
+			t.Errorf("%+v: got %+v", c.opts, rules)
+		}
+	}
+	for _, opts := range []Options{{}, {Agent: "(bot)"}, {Agent: Agent, MaxDelay: -1}} {
+		if opts.Validate() == nil {
+			t.Errorf("%+v is valid", opts)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add("User-agent: *\nDisallow: /*%2F$\nAllow: /é\nCrawl-delay: 1e9\nSitemap: /s", "a%2f")
+	f.Fuzz(func(t *testing.T, text, path string) {
+		opts := DefaultOptions()
+		rules := Parse(text, opts)
+		if rules.Delay() < 0 || rules.Delay() > opts.MaxDelay {
+			t.Errorf("delay %v", rules.Delay())
+		}
+		if url := "https://a.test/" + path; rules.Allowed(url) != Parse(text+"\n\nUser-agent: other", opts).Allowed(url) {
+			t.Errorf("another agent changes the answer for %q", url)
+		}
+	})
+}
+
 func TestSitemaps(t *testing.T) {
 	got := Parse("Sitemap: https://a.test/1.xml\nUser-agent: other\nsitemap: /2.xml\nSitemap:", DefaultOptions()).Sitemaps()
 	if want := []string{"https://a.test/1.xml", "/2.xml"}; !slices.Equal(got, want) {

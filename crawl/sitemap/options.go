@@ -39,5 +39,6 @@ func (o Options) Validate() error {
 			return fmt.Errorf("sitemap_xpath is %q, which is not an XPath: %w", o.XPath, err)
 		}
 	}
-	return nil
+	_, err := newDateReader(o.DateFormat)
+	return err
 }

@@ -1,81 +1,126 @@
-// Package sitemap reads XML sitemaps and sitemap indexes as sites really publish them.
+// Package sitemap reads sitemaps as sites really publish them: XML, indexes, text lists, feeds and HTML pages.
 package sitemap
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
+	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// The limits on one file. The protocol allows 50 MiB and 50,000 entries, which sites often exceed.
+// headSize is how many bytes decide a file's format, so that other content is refused quickly.
+const headSize = 64 << 10
+
+// ErrNotSitemap means that a file holds something else.
+var ErrNotSitemap = errors.New("not a sitemap, feed or list of URLs")
+
+// Format is the kind of a sitemap, as it is named to users.
+type Format string
+
+// The formats.
 const (
-	// MaxSize is in bytes, after decompression.
-	MaxSize    = 100 << 20
-	MaxEntries = 500_000
-
-	// maxProlog is how many bytes are searched for the root element, so that other content is refused quickly.
-	maxProlog = 64 << 10
+	XML   Format = "XML sitemap"
+	Index Format = "sitemap index"
+	Text  Format = "text sitemap"
+	RSS   Format = "RSS feed"
+	RDF   Format = "RDF feed"
+	Atom  Format = "Atom feed"
+	HTML  Format = "HTML sitemap"
 )
 
-// Errors of Parse.
-var (
-	ErrNotSitemap     = errors.New("not an XML sitemap or sitemap index")
-	ErrTooLarge       = fmt.Errorf("the sitemap is larger than %d MiB: split it and list the parts in an index", MaxSize>>20)
-	ErrTooManyEntries = fmt.Errorf("the sitemap has over %d entries: split it and list the parts in an index", MaxEntries)
-)
+// Report is what reading a sitemap showed, beside its entries.
+type Report struct {
+	Format Format
+	// Problems says what was left out, in one line for each cause.
+	Problems []string
+}
 
-// Parse calls yield with each entry of a sitemap or index, which may be gzipped. URLs are as the file spells them.
+// Parser reads the sitemap at one URL.
+type Parser struct {
+	Options
+	// URL is normalised. If it is empty, only absolute entries are valid.
+	URL string
+	// AllowHTML lets Parse read an HTML page, without its scripts.
+	AllowHTML bool
+}
+
+// Parse calls yield with each entry as it is read. The content decides the format, and whether it is gzipped.
 //
-// ErrNotSitemap means that r holds something else. Any other error means that the list is incomplete, because the
-// file is cut off, broken or past a limit; the entries up to that point have been yielded.
-func Parse(r io.Reader, yield func(Entry)) error {
+// Any error but [ErrNotSitemap] means that the list is incomplete, because the file is cut off, broken or past a limit.
+// The entries up to that point have been yielded, unless the options are strict.
+func (p Parser) Parse(r io.Reader, yield func(Entry)) (Report, error) {
+	out, err := newCollector(p, yield)
+	if err != nil {
+		return Report{}, err
+	}
+	return out.finish(p.read(r, out))
+}
+
+func (p Parser) read(r io.Reader, out *collector) error {
 	r, err := decompress(r)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrNotSitemap, err)
 	}
-	limited := &io.LimitedReader{R: r, N: maxProlog}
-	decoder := newDecoder(limited)
+	text := bufio.NewReaderSize(transform.NewReader(out.limits.meter(r), unicode.BOMOverride(transform.Nop)), headSize)
+	// A failed read is reported by whatever reads next.
+	head, _ := text.Peek(headSize)
 
-	root, err := findRoot(decoder)
-	if err != nil {
-		return err
-	}
-	limited.N += MaxSize + 1 - maxProlog
-
-	list := newList(root, yield)
-	err = list.read(decoder)
 	switch {
-	case err == nil, errors.Is(err, ErrTooManyEntries):
-		return err
-	case limited.N == 0:
-		return ErrTooLarge
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), endsInMarkup(err):
-		return fmt.Errorf("the sitemap is cut off before </%s>", root)
-	default:
-		return fmt.Errorf("the sitemap is broken: %w", err)
+	case !strings.HasPrefix(trim(string(head)), "<"):
+		if isURLList(head) {
+			return readLines(text, out)
+		}
+	case isXMLSitemap(head):
+		return readXML(newDecoder(text), out)
+	case p.AllowHTML && isHTML(head):
+		return p.readHTML(text, out)
 	}
+	return ErrNotSitemap
 }
 
 func decompress(r io.Reader) (io.Reader, error) {
 	buffered := bufio.NewReader(r)
-	// A failed read is reported by whatever reads next.
 	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
 		return gzip.NewReader(buffered)
 	}
 	return buffered, nil
 }
 
+func isXMLSitemap(head []byte) bool {
+	_, err := findRoot(newDecoder(bytes.NewReader(head)))
+	return err == nil
+}
+
+func isHTML(head []byte) bool {
+	return strings.HasPrefix(http.DetectContentType(head), "text/html") || bytes.Contains(bytes.ToLower(head), []byte("<a "))
+}
+
+func (p Parser) readHTML(r io.Reader, out *collector) error {
+	out.format = HTML
+	r, err := charset.NewReader(r, "")
+	if err != nil {
+		return err
+	}
+	root, err := html.Parse(r)
+	if err != nil {
+		return err
+	}
+	return p.readPage(root, nil, out)
+}
+
 func newDecoder(r io.Reader) *xml.Decoder {
-	decoder := xml.NewDecoder(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
-	decoder.Strict = false
+	decoder := xml.NewDecoder(r)
+	decoder.Strict, decoder.Entity = false, xml.HTMLEntity
 	decoder.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
 		// The declaration was legible, so the text is UTF-16 no longer, if it ever was.
 		if strings.HasPrefix(strings.ToLower(label), "utf-16") {
@@ -84,35 +129,6 @@ func newDecoder(r io.Reader) *xml.Decoder {
 		return charset.NewReaderLabel(label, input)
 	}
 	return decoder
-}
-
-// findRoot reads up to the first element and returns its name, if it is that of a sitemap or an index.
-func findRoot(decoder *xml.Decoder) (string, error) {
-	for {
-		token, err := decoder.RawToken()
-		if errors.Is(err, io.EOF) {
-			return "", ErrNotSitemap
-		} else if err != nil {
-			return "", fmt.Errorf("%w: %w", ErrNotSitemap, err)
-		}
-		switch token := token.(type) {
-		case xml.CharData:
-			if trim(string(token)) != "" {
-				return "", ErrNotSitemap
-			}
-		case xml.StartElement:
-			if name := strings.ToLower(token.Name.Local); name == "urlset" || name == "sitemapindex" {
-				return name, nil
-			}
-			return "", ErrNotSitemap
-		}
-	}
-}
-
-// endsInMarkup tells whether err says that the input ended inside a tag, as opposed to inside text.
-func endsInMarkup(err error) bool {
-	syntax, ok := errors.AsType[*xml.SyntaxError](err)
-	return ok && syntax.Msg == "unexpected EOF"
 }
 
 func trim(s string) string {

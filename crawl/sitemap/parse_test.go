@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"flag"
+	"fmt"
 	"html"
 	"io"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
@@ -22,10 +23,25 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
+const origin = "https://a.test"
+
+// parse reads a file that is published in the folder /docs/.
+func parse(opts Options, file string) (entries []Entry, report Report, err error) {
+	parser := Parser{Options: opts, URL: origin + "/docs/map", AllowHTML: true}
+	report, err = parser.Parse(strings.NewReader(file), func(e Entry) { entries = append(entries, e) })
+	return entries, report, err
+}
+
+func paths(entries []Entry) (found []string) {
+	for _, e := range entries {
+		found = append(found, strings.ReplaceAll(strings.TrimPrefix(e.URL, origin), "%C3%A9", "é"))
+	}
+	return found
+}
+
 func urls(file string) ([]string, error) {
-	var found []string
-	err := Parse(strings.NewReader(file), func(e Entry) { found = append(found, e.URL) })
-	return found, err
+	entries, _, err := parse(Options{}, file)
+	return paths(entries), err
 }
 
 func gzipped(s string) string {
@@ -69,38 +85,113 @@ func TestSpellingsOfOneSitemap(t *testing.T) {
 	}
 }
 
-func TestIndexAndDates(t *testing.T) {
-	noon := time.Date(2024, 5, 6, 12, 0, 0, 0, time.UTC)
-	for date, modified := range map[string]time.Time{
-		"2024-05-06T14:00:00+02:00": noon,
-		"2024-05-06T12:00Z":         noon,
-		" 2024-05-06 12:00:00 ":     noon,
-		"2024-05-06":                noon.Add(-12 * time.Hour),
-		"yesterday":                 {},
+func TestFormats(t *testing.T) {
+	const a, b = origin + "/docs/a", origin + "/b"
+	utf16, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(a + "\r\n" + b)
+	for format, files := range map[Format][]string{
+		XML:   {`<urlset xml:base="/docs/"><url><loc>a</loc></url><url><loc>` + b + `</loc></url></urlset>`},
+		Index: {`<sitemapindex><sitemap><loc>a</loc></sitemap><sitemap>` + b + `</sitemap></sitemapindex>`},
+		Text: {
+			a + "\n" + b, "\ufeff\r\n " + a + " \r\n\r\n" + b + "\r\n", a + "\r" + b, utf16, gzipped(a + "\n" + b),
+			"# pages\nAddress\n\"" + a + "\",2024\n" + b + "\t2024\n", strings.ToUpper(origin) + "/docs/a\n/b",
+		},
+		RSS: {`<rss><channel xml:base="/docs/x"><link>/</link><image><url>/i</url></image><item><atom:link href="/x"/>` +
+			`<guid>` + b + `</guid><link>a</link></item><item><guid>7</guid></item><item><guid>` + b + `</guid></item></channel></rss>`},
+		RDF: {`<rdf:RDF><channel><link>/</link></channel><item rdf:about="` + b + `"><link>a</link></item>` +
+			`<item rdf:about="` + b + `"/></rdf:RDF>`},
+		Atom: {`<feed><link href="/"/><entry><link rel="edit" href="/x"/><source><link href="/x"/></source><link href=" a"/>` +
+			`<link href="/x"/></entry><entry xml:base="/"><link rel="alternate" href="b"/></entry></feed>`},
+		HTML: {`<!doctype html><a href=a>A</a><a href=/b>B</a>`, gzipped(`<ul><li><a href=a>A</a><li>` + b)},
 	} {
-		var got []Entry
-		err := Parse(strings.NewReader(`<sitemapindex><sitemap><lastmod>`+date+`</lastmod><loc>/a</loc></sitemap>`+
-			`<sitemap><loc>/b</loc></sitemap></sitemapindex>`), func(e Entry) { got = append(got, e) })
-		want := []Entry{{URL: "/a", Modified: modified, Sitemap: true}, {URL: "/b", Sitemap: true}}
-		if err != nil || !slices.Equal(got, want) {
-			t.Errorf("%q: got %v, %v", date, got, err)
+		for _, file := range files {
+			entries, report, err := parse(Options{}, file)
+			if got := paths(entries); err != nil || report.Format != format || !slices.Equal(got, []string{"/docs/a", "/b"}) {
+				t.Errorf("%q: got %q, %v, %v", file, got, report, err)
+			} else if entries[0].Sitemap != (format == Index) {
+				t.Errorf("%q: got %+v", file, entries[0])
+			}
 		}
 	}
 }
 
 func TestOtherContent(t *testing.T) {
 	for _, file := range []string{
-		"", "<!doctype html><html><urlset>", "see <urlset>", "<rss/>", "\x1f\x8bbroken", gzipped(strings.Repeat(" ", 1<<20)),
+		"", "<!doctype html><html><urlset>", "see <urlset>", "<svg/>", "\x1f\x8bbroken", gzipped(strings.Repeat(" ", 1<<20)),
+		"Not found", "Read me\nSee the site:\n" + origin, "Sitemap: " + origin, `{"url": "` + origin + `"}`,
 	} {
-		if got, err := urls(file); got != nil || !errors.Is(err, ErrNotSitemap) {
-			t.Errorf("%.30q: got %q, %v", file, got, err)
+		if _, err := (Parser{}).Parse(strings.NewReader(file), func(e Entry) { t.Error(e) }); !errors.Is(err, ErrNotSitemap) {
+			t.Errorf("%.30q: got %v", file, err)
 		}
+	}
+}
+
+func urlset(locs ...string) string {
+	return "<urlset><url><loc>" + strings.Join(locs, "</loc></url><url><loc>") + "</loc></url></urlset>"
+}
+
+func TestInvalidEntriesAreCounted(t *testing.T) {
+	entries, report, err := parse(Options{}, urlset("ftp://ann:secret@a.test/?key=1", "not a url", "www.a.test/b", "http://", "/a"))
+	want := []string{invalidURL + `: 4, such as "a.test/"`}
+	if err != nil || len(entries) != 1 || !slices.Equal(report.Problems, want) {
+		t.Errorf("got %v, %v, %v", entries, report, err)
+	}
+}
+
+func TestStrict(t *testing.T) {
+	const inside = origin + "/docs/a"
+	longest := inside + strings.Repeat("a", strictLength-1-len(inside))
+	entries, report, err := parse(Options{Strict: true},
+		urlset(inside, longest, longest+"a", "/docs/b", origin+"/docs/../a", origin+"/docs2/a", "http://a.test/docs/a", "https://b.test/docs/a"))
+	if err != nil || len(entries) != 2 || len(report.Problems) != 3 {
+		t.Errorf("got %v, %v, %v", entries, report, err)
+	}
+
+	full := strings.Repeat(inside+"\n", strictEntries)
+	if entries, _, err := parse(Options{Strict: true}, full); len(entries) != strictEntries || err != nil {
+		t.Errorf("a full file: got %d, %v", len(entries), err)
+	}
+	for want, file := range map[string]string{
+		"50000 entries": full + inside,
+		"10 MiB":        gzipped(strings.Repeat(inside+strings.Repeat(" ", 1<<20)+"\n", 10)),
+		"cut off":       strings.TrimSuffix(urlset(inside), "</urlset>"),
+		"HTML":          `<a href="a">A</a>`,
+	} {
+		if entries, _, err := parse(Options{Strict: true}, file); entries != nil || err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %d, %v", want, len(entries), err)
+		}
+	}
+}
+
+func TestAlternates(t *testing.T) {
+	const links = `<x:link rel="alternate" hreflang="de" href="/de"/><x:link rel="alternate" hreflang="en" href="/en"/>` +
+		`<x:link rel="alternate" hreflang="x-default" href="/"/><x:link rel="alternate" media="print" href="/print"/>`
+	const file = `<urlset><url><loc>/en</loc>` + links + `</url><url>` + links + `<loc>/de</loc><lastmod>2024</lastmod></url></urlset>`
+	for on, want := range map[bool][]string{false: {"/en", "/de"}, true: {"/en", "/de", "/"}} {
+		entries, _, err := parse(Options{Alternates: on}, file)
+		if err != nil || !slices.Equal(paths(entries), want) || entries[1].Modified.IsZero() {
+			t.Errorf("%v: got %v, %v", on, entries, err)
+		}
+	}
+}
+
+func TestMetadata(t *testing.T) {
+	entries, report, err := parse(Options{}, `<urlset><url><loc>/a</loc><priority> 0.5 </priority>
+		<c:metadata xmlns:c="c"><Audience>home;office</Audience><tag>a</tag><tag><![CDATA[<b>b</b>]]></tag><none/></c:metadata>
+		<video:video><video:title>Kettle</video:title><video:price currency="EUR">2</video:price></video:video>
+		<PageMap xmlns="p"><DataObject><Attribute name="Review">4</Attribute></DataObject></PageMap>
+		<huge>`+strings.Repeat("a", maxValue+1)+`</huge></url><url><loc>/b</loc></url></urlset>`)
+	want := map[string][]string{
+		"priority": {"0.5"}, "audience": {"home;office"}, "tag": {"a", "<b>b</b>"}, "video.title": {"Kettle"},
+		"video.price": {"2"}, "video.price.currency": {"EUR"}, "pagemap.dataobject.review": {"4"},
+	}
+	if err != nil || len(entries) != 2 || !reflect.DeepEqual(entries[0].Metadata, want) || entries[1].Metadata != nil || len(report.Problems) != 1 {
+		t.Errorf("got %v, %v, %v", entries, report, err)
 	}
 }
 
 func TestCutOffFileYieldsOnlyWholeURLs(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		all := rapid.SliceOfN(rapid.StringMatching(`/[a-zé&<]{1,6}`), 1, 4).Draw(t, "urls")
+		all := rapid.SliceOfN(rapid.StringMatching(`/[a-zé&]{1,6}`), 1, 4).Draw(t, "urls")
 		file := "<urlset>"
 		for _, url := range all {
 			file += "<url><loc>" + html.EscapeString(url) + "</loc><priority>1</priority></url>"
@@ -117,15 +208,84 @@ func TestCutOffFileYieldsOnlyWholeURLs(t *testing.T) {
 	})
 }
 
-func TestLimits(t *testing.T) {
-	got, err := urls("<urlset>" + strings.Repeat("<url>a", MaxEntries+1) + "</urlset>")
-	if len(got) != MaxEntries || !errors.Is(err, ErrTooManyEntries) {
-		t.Errorf("too many entries: got %d, %v", len(got), err)
+func TestBrokenGzipYieldsOnlyWholeLines(t *testing.T) {
+	var file string
+	for i := range 100 {
+		file += fmt.Sprintf("%s/%d/end\n", origin, i*i)
 	}
+	packed := gzipped(file)
+	for cut := len(packed) - 60; cut < len(packed); cut++ {
+		got, err := urls(packed[:cut])
+		if err == nil || slices.ContainsFunc(got, func(url string) bool { return !strings.HasSuffix(url, "/end") }) {
+			t.Fatalf("cut at %d: got %q, %v", cut, got, err)
+		}
+	}
+}
 
-	padding := gzipped(strings.Repeat("<!--"+strings.Repeat(" ", 1<<10)+"-->", 1<<10))
-	got, err = urls(gzipped("<urlset><url><loc>/a</loc></url>") + strings.Repeat(padding, 10*MaxSize>>20))
-	if len(got) != 1 || !errors.Is(err, ErrTooLarge) {
-		t.Errorf("gzip bomb: got %q, %v", got, err)
+// endless repeats a text, and counts the bytes that are read.
+type endless struct {
+	text string
+	read int
+}
+
+func (e *endless) Read(p []byte) (int, error) {
+	n := copy(p, e.text[e.read%len(e.text):])
+	e.read += n
+	return n, nil
+}
+
+func TestEndlessFilesAreRefusedEarly(t *testing.T) {
+	const first = "<urlset><url><loc>/a</loc></url>"
+	long := strings.Repeat("a", 8000)
+	for _, c := range []struct {
+		start, repeated, want string
+		most                  int
+	}{
+		{first, strings.Repeat(" ", 1000), "without an entry", maxGap},
+		{first + "<url><loc>", long, "without an entry", maxGap},
+		{gzipped(first), gzipped(strings.Repeat(" ", 1<<20)), "without an entry", 1 << 20},
+		{origin + "\n", "\n#" + long, "without an entry", maxGap},
+		{"<!doctype html>", long, "without an entry", maxGap},
+		{origin + "\n", "/\n" + origin + "/\n" + origin + "/\n", "entries", MaxEntries * len(origin)},
+		{`<rss xml:base="/` + long + `/">`, "<item><link>a</link></item>", "100 MiB", 1 << 20},
+	} {
+		rest := &endless{text: c.repeated}
+		_, err := Parser{URL: origin + "/", AllowHTML: true}.Parse(io.MultiReader(strings.NewReader(c.start), rest), func(Entry) {})
+		if !errors.As(err, new(*LimitError)) || !strings.Contains(err.Error(), c.want) || rest.read > c.most+4*headSize {
+			t.Errorf("%.40q: got %v after %d bytes", c.start, err, rest.read)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, file := range []string{
+		urlset("/a", origin), origin + "\n/b", gzipped(origin), `<a href="a"><pre>&lt;urlset>&lt;url>/a</pre><urlset><url>/b`,
+		`<urlset><url><loc>/a</loc><lastmod>5 May 2024</lastmod><v:v a="1"><t>x</t></v:v><link hreflang="de" href="/de"/></url></urlset>`,
+		`<feed xml:base="/"><entry><link href="a"/><updated>2024</updated></entry></feed>`, `<rss><item><guid>` + origin + `</guid></item>`,
+	} {
+		f.Add(file, false)
+	}
+	f.Fuzz(func(t *testing.T, file string, strict bool) {
+		entries, _, err := parse(Options{Strict: strict, Alternates: true}, file)
+		if len(entries) > 0 && (errors.Is(err, ErrNotSitemap) || strict && err != nil) {
+			t.Errorf("got %v with %v", entries, err)
+		}
+		for _, e := range entries {
+			if !isAbsolute(e.URL) || strict && !strings.HasPrefix(e.URL, origin+"/docs/") {
+				t.Errorf("got %q", e.URL)
+			}
+		}
+	})
+}
+
+func BenchmarkParse(b *testing.B) {
+	var file strings.Builder
+	for i := range strictEntries {
+		fmt.Fprintf(&file, "<url><loc>%s/page/%d</loc><lastmod>2024-05-06T12:00:00Z</lastmod><priority>0.5</priority></url>\n", origin, i)
+	}
+	for b.Loop() {
+		if entries, _, err := parse(Options{}, "<urlset>"+file.String()+"</urlset>"); len(entries) != strictEntries {
+			b.Fatal(err)
+		}
 	}
 }

@@ -169,7 +169,7 @@ func TestSitemaps(t *testing.T) {
 		"bad entry": {KindSitemap, open + "<url><loc>ftp://a/</loc></url></urlset>", Result{Outcome: Read, Reason: ": 1", Sitemap: true, Entries: entries}},
 		"cut off":   {KindSitemap, open, Result{Outcome: Read, Reason: "cut off", Partial: true, Sitemap: true, Entries: entries}},
 		"unusable":  {KindStart, "<urlset><ur", Result{Outcome: Failed, Reason: "cut off", Sitemap: true}},
-		"app shell": {KindSitemap, "<!doctype html><div id=app>", Result{Outcome: Failed, Reason: "not an XML sitemap"}},
+		"app shell": {KindSitemap, "<!doctype html><div id=app>", Result{Outcome: Failed, Reason: "not a sitemap"}},
 	} {
 		c.want.Status = 200
 		check(t, name, visitPath(t, answer(200, c.body, "Content-Type: application/octet-stream"), c.kind, "/map"), c.want)

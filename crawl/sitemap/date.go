@@ -1,0 +1,106 @@
+package sitemap
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/araddon/dateparse"
+)
+
+// maxDateLength is longer than any spelling of a date.
+const maxDateLength = 100
+
+var (
+	// yearLast matches a date in numbers whose first two are a day and a month, in either order.
+	yearLast = regexp.MustCompile(`^(\d\d?)[./-] ?(\d\d?)[./-] ?(\d+),?`)
+	zoneName = regexp.MustCompile(` [A-Z]{2,5}$`)
+	// weekday and the remarks at the end of a date in JavaScript add nothing.
+	redundant = regexp.MustCompile(`^(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +| \([^)]*\)$`)
+)
+
+type dateReader struct {
+	// format is nil unless the user gave one.
+	format *dateFormat
+}
+
+func newDateReader(format string) (r dateReader, err error) {
+	if format != "" {
+		if r.format, err = compileDateFormat(format); err != nil {
+			err = fmt.Errorf("sitemap_date_format is %q: %w", format, err)
+		}
+	}
+	return r, err
+}
+
+// read returns the time that text names, if that is beyond doubt. Without a zone it is in UTC.
+func (r dateReader) read(text string) (time.Time, bool) {
+	if len(text) > maxDateLength {
+		return time.Time{}, false
+	}
+	date, ok := r.format.parse(text)
+	if !ok {
+		date, ok = parseW3C(text)
+	}
+	if !ok {
+		date, ok = parseOrdinary(text)
+	}
+	// Generators write the start of their calendar for a date that they lack.
+	if date = date.UTC(); !ok || date.Year() <= 1970 || date.Year() > 9999 {
+		return time.Time{}, false
+	}
+	return date, true
+}
+
+func parseW3C(text string) (time.Time, bool) {
+	for _, layout := range []string{
+		time.RFC3339, time.DateOnly, "2006-01-02T15:04Z07:00", "2006-01-02Z07:00", "2006-01", "2006", "20060102T150405Z0700",
+	} {
+		if date, err := time.Parse(layout, text); err == nil {
+			return date, true
+		}
+	}
+	return time.Time{}, false
+}
+
+func parseOrdinary(text string) (date time.Time, ok bool) {
+	text = redundant.ReplaceAllString(strings.Join(strings.Fields(text), " "), "")
+	if parts := yearLast.FindStringSubmatch(text); parts != nil {
+		a, _ := strconv.Atoi(parts[1])
+		b, _ := strconv.Atoi(parts[2])
+		month, day := min(a, b), max(a, b)
+		// A short year could also be the first of the three.
+		if day <= 12 && day != month || len(parts[3]) != 4 {
+			return date, false
+		}
+		text = fmt.Sprintf("%s-%02d-%02d%s", parts[3], month, day, text[len(parts[0]):])
+	}
+	// The library would take any zone's name for UTC.
+	zone := time.UTC
+	if name := zoneName.FindString(text); name != "" && name != " AM" && name != " PM" {
+		hours, known := zoneOffset(name[1:])
+		if !known {
+			return date, false
+		}
+		text, zone = strings.TrimSuffix(text, name), time.FixedZone("", hours*60*60)
+	}
+
+	defer func() {
+		if recover() != nil { // it indexes past the end of some malformed dates
+			ok = false
+		}
+	}()
+	date, err := dateparse.ParseIn(text, zone)
+	return date, err == nil
+}
+
+// zoneOffset knows the zones of RFC 822, and those of Central Europe. Other names stand for several.
+func zoneOffset(name string) (hours int, known bool) {
+	hours, known = map[string]int{
+		"UT": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2,
+		"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
+	}[name]
+	return hours, known
+}
