@@ -238,7 +238,7 @@ sources:
       - contains: /drafts/
       - regex: \?page=\d+
     include: {begins: [/docs/, /blog/], ends: .html}
-`)[0].Source.Scope
+`)[0].Scope
 	expect(t, "exclude", got.Exclude, []scope.Patterns{{Contains: []string{"/drafts/"}}, {Regex: []string{`\?page=\d+`}}})
 	expect(t, "include", got.Include, []scope.Patterns{{Begins: []string{"/docs/", "/blog/"}, Ends: []string{".html"}}})
 }
