@@ -30,6 +30,8 @@ func TestSitemapFile(t *testing.T) {
 	if o := u.succeed("sitemap", "-"); o.stdout != site.URL+"/[2J\n" {
 		t.Errorf("got %q", o.stdout)
 	}
+	u.write("empty.xml", "\r\n")
+	expectRefusal(t, u.run("sitemap", "empty.xml"), exitFailed, "is empty")
 	u.write("notes.txt", "Nothing here")
 	expectRefusal(t, u.run("sitemap", "notes.txt"), exitFailed, "not a sitemap")
 	expectRefusal(t, u.run("sitemap", "maps/absent"), exitUsage, "there is no file")

@@ -73,9 +73,11 @@ func (p Parser) read(r io.Reader, out *collector) error {
 	}
 	text := bufio.NewReaderSize(transform.NewReader(out.limits.meter(r), unicode.BOMOverride(transform.Nop)), headSize)
 	// A failed read is reported by whatever reads next.
-	head, _ := text.Peek(headSize)
+	head, err := text.Peek(headSize)
 
 	switch {
+	case errors.Is(err, io.EOF) && trim(string(head)) == "":
+		return fmt.Errorf("the file is empty, so it is %w", ErrNotSitemap)
 	case !strings.HasPrefix(trim(string(head)), "<"):
 		if isURLList(head) {
 			return readLines(text, out)

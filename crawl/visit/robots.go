@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"net/http"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/rendex/rendex/crawl/fetch"
 )
 
@@ -55,7 +58,9 @@ func readRobots(url string, resp *fetch.Response) Result {
 		return refusal(resp)
 	}
 
-	result, body := Result{Outcome: Read}, resp.Body
+	// No decoder here can fail.
+	body, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), resp.Body)
+	result := Result{Outcome: Read}
 	if len(body) > maxRobotsSize {
 		// Half a rule would cover more than the whole one.
 		body = body[:bytes.LastIndexAny(body[:maxRobotsSize], "\r\n")+1]

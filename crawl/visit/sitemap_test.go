@@ -62,6 +62,12 @@ func TestAPageInPlaceOfASitemapProvesNothingGone(t *testing.T) {
 	}
 }
 
+func TestRobotsFileInUTF16(t *testing.T) {
+	if r := visitPath(t, answer(200, "\xff\xfe#\x00\n\x00"), KindRobots, "/robots.txt"); r.Robots != "#\n" {
+		t.Errorf("got %+v", r)
+	}
+}
+
 func TestIgnoredRobotsFileMayFail(t *testing.T) {
 	server := httptest.NewServer(answer(500, ""))
 	defer server.Close()
