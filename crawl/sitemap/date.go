@@ -15,10 +15,12 @@ const maxDateLength = 100
 
 var (
 	// yearLast matches a date in numbers whose first two are a day and a month, in either order.
-	yearLast = regexp.MustCompile(`^(\d\d?)[./-] ?(\d\d?)[./-] ?(\d+),?`)
+	yearLast = regexp.MustCompile(`^(\d\d?)[./:-] ?(\d\d?)[./:-] ?(\d+),?`)
 	zoneName = regexp.MustCompile(` [A-Z]{2,5}$`)
-	// weekday and the remarks at the end of a date in JavaScript add nothing.
-	redundant = regexp.MustCompile(`^(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +| \([^)]*\)$`)
+	// zoneBeforeYear matches the end of what the date command prints.
+	zoneBeforeYear = regexp.MustCompile(`(:\d\d)( [A-Z]{3,5})( \d{4})$`)
+	// redundant matches a weekday, the ending of an ordinal, and the remark that JavaScript adds. It captures the digit.
+	redundant = regexp.MustCompile(`^(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +|(\d)(?:st|nd|rd|th)\b| \([^)]*\)$`)
 )
 
 type dateReader struct {
@@ -58,7 +60,7 @@ func parseW3C(text string) (time.Time, bool) {
 	for _, layout := range []string{
 		time.RFC3339, time.DateOnly, "2006-01-02T15:04Z07:00", "2006-01-02Z07:00", "2006-01", "2006", "20060102T150405Z0700",
 	} {
-		if date, err := time.Parse(layout, text); err == nil {
+		if date, err := time.Parse(layout, strings.ToUpper(text)); err == nil {
 			return date, true
 		}
 	}
@@ -66,7 +68,8 @@ func parseW3C(text string) (time.Time, bool) {
 }
 
 func parseOrdinary(text string) (date time.Time, ok bool) {
-	text = redundant.ReplaceAllString(strings.Join(strings.Fields(text), " "), "")
+	text = redundant.ReplaceAllString(strings.Join(strings.Fields(text), " "), "$1")
+	text = zoneBeforeYear.ReplaceAllString(text, "$1$3$2")
 	if parts := yearLast.FindStringSubmatch(text); parts != nil {
 		a, _ := strconv.Atoi(parts[1])
 		b, _ := strconv.Atoi(parts[2])

@@ -109,9 +109,6 @@ func (v *Visitor) listing(job *visit, parse func(yield func(sitemap.Entry)) (sit
 }
 
 func (s secrets) redactMetadata(metadata map[string][]string) {
-	if !s.any {
-		return
-	}
 	for _, values := range metadata {
 		for i, value := range values {
 			values[i] = s.Redact(value)

@@ -1,6 +1,7 @@
 package visit
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -18,6 +19,7 @@ func TestGeneratedSitemaps(t *testing.T) {
 		"list":     `document.body.innerText = location.origin + "/a"`,
 		"blob":     `location = ` + blob,
 		"download": `Object.assign(document.createElement("a"), {href: ` + blob + `, download: "sitemap.xml"}).click()`,
+		"blobbed":  `URL.createObjectURL(new Blob([location.origin + "/a"], {type: "text/plain"}))`,
 		"redirect": `location.replace("/file")`,
 		"attached": `location = "/attachment"`,
 		"reload":   `document.cookie = "seen=1"; location.reload()`,
@@ -41,7 +43,7 @@ func TestGeneratedSitemaps(t *testing.T) {
 			t.Errorf("as %s: got %+v, %v", kind, result, err)
 		}
 	}
-	for name := range strings.FieldsSeq("links elements text list blob download redirect attached reload") {
+	for name := range strings.FieldsSeq("links elements text list blob blobbed download redirect attached reload") {
 		in, err := v.Inspect(t.Context(), Job{URL: origin + "/map/" + name, Kind: KindGivenSitemap}, InspectOptions{})
 		if r := in.Result; err != nil || r.Outcome != Read || r.Partial || len(r.Entries) != 1 || r.Entries[0].URL != origin+"/a" {
 			t.Errorf("%s: got %+v, %v", name, r, err)
@@ -59,6 +61,23 @@ func TestAPageInPlaceOfASitemapProvesNothingGone(t *testing.T) {
 	}
 	if r := visitPath(t, answer(200, "<div id=app>", htmlType), KindGivenSitemap, "/map"); r.Outcome != Failed {
 		t.Errorf("an empty shell: got %+v", r)
+	}
+}
+
+func TestASitemapRepeatsNoSecret(t *testing.T) {
+	const token = "a-long-token"
+	server := httptest.NewServer(answer(200, "<urlset><url><loc>/a</loc><by>"+token+"</by></url><url><loc>ftp://"+token+"</loc></url></urlset>"))
+	defer server.Close()
+	opts := DefaultOptions()
+	opts.Fetch.BearerToken = token
+	v, err := New(opts, []string{server.URL + "/"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer v.Close()
+	result, err := v.Visit(t.Context(), Job{URL: server.URL + "/map", Kind: KindSitemap})
+	if err != nil || len(result.Entries) != 1 || strings.Contains(fmt.Sprint(result), token) {
+		t.Errorf("got %+v, %v", result, err)
 	}
 }
 
