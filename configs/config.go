@@ -118,13 +118,13 @@ func (c *Config) addSource(f *file, s section, flags *pflag.FlagSet) error {
 	if e.Sitemaps, err = normalise(e.Sitemaps); err != nil {
 		return fmt.Errorf("%s: %w", s.settings["sitemaps"].place(), err)
 	}
-	if e.URLs = append(e.URLs, e.Sitemaps...); len(e.URLs) == 0 {
+	if e.URLs = append(e.URLs, e.Sitemaps...); len(e.URLs) == 0 && e.URLListFile == "" {
 		return fmt.Errorf("%s: this source has no urls: add a line such as urls: https://example.com", s.place)
 	}
 	if e.URLs, err = normalise(e.URLs); err != nil {
 		return fmt.Errorf("%s: %w", s.settings["urls"].place(), err)
 	}
-	e.Name = cmp.Or(e.Name, hostName(e.URLs[0]))
+	e.Name = cmp.Or(e.Name, e.DefaultName())
 	if c.named(e.Name) != nil {
 		return fmt.Errorf("%s: two sources are named %q: give each a name of its own", s.place, e.Name)
 	}
@@ -150,6 +150,9 @@ func (c *Config) ready(g group) (crawl.Source, error) {
 	source, written := e.Source, e.written
 	source.Name, source.URLs, written.URLs = g.name, g.urls, g.urls
 	source.Sitemaps = slices.DeleteFunc(slices.Clone(e.Sitemaps), func(url string) bool { return !slices.Contains(g.urls, url) })
+	if g.name != e.Name { // the settings are only borrowed
+		source.URLListFile, written.URLListFile = "", ""
+	}
 	if err := c.addSecrets(&source, e); err != nil {
 		return crawl.Source{}, err
 	}

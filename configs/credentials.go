@@ -129,7 +129,8 @@ func checkShared(secret string, groups []group) error {
 	for _, g := range groups {
 		urls := g.urls
 		if g.settings.Name != "" {
-			urls = g.settings.URLs[:1]
+			homes, _ := g.settings.Homes() // a mistake in the URL list is reported when the source is checked
+			urls = homes[:min(len(homes), 1)]
 		}
 		for _, url := range urls {
 			switch origin := scope.Origin(url); {

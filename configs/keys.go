@@ -62,7 +62,9 @@ func topKeys() []string {
 }
 
 // isIdentity tells the keys that make a source what it is, and so have no default, variable or flag.
-func isIdentity(name string) bool { return name == "name" || name == "urls" || name == "sitemaps" }
+func isIdentity(name string) bool {
+	return name == "name" || name == "urls" || name == "url_list_file" || name == "sitemaps"
+}
 
 func isSelector(name string) bool { return name == "wait_for" || name == "click" }
 

@@ -5,28 +5,58 @@ import (
 	"strings"
 
 	"github.com/rendex/rendex/crawl/scope"
+	"github.com/rendex/rendex/crawl/sitemap"
 	"github.com/rendex/rendex/storage"
 )
 
 // maxAdmitted bounds the memory of recent URLs. Forgetting one only costs the database a look-up.
 const maxAdmitted = 1 << 16
 
-// admit is the one way into the frontier. It appends a normalised target to found, unless the rules keep it out or it
-// was admitted lately. The target was found on from, which is nil for a start URL.
+// admit is the one way into the frontier. It gives a normalised target its identity and appends it to found, unless it
+// is out of scope or was admitted lately. The target was found on from, which is nil if the user gave it.
+//
+// The source's rules are applied by screen when the target's turn comes. So the log can name the rule, and an indexed
+// page meets a new one even if nothing leads to it.
 func (c *coordinator) admit(found []storage.Target, from *storage.Target, target storage.Target) []storage.Target {
-	// A redirect's target may have to be visited again, which the frontier decides.
-	if len(target.Redirects) == 0 && c.admitted[keyOf(target)] {
+	if target.Role == storage.RolePage || target.Role == storage.RoleUnlinked {
+		// A server that redirects from the identity to another spelling insists on that one.
+		if url := c.rules.Identify(target.URL); !slices.Contains(target.Redirects, url) {
+			target.URL = url
+		}
+	}
+	// A redirect's target may have to be visited again, and a listing may bring a date. The frontier decides.
+	if len(target.Redirects) == 0 && !target.Listed && c.admitted[keyOf(target)] {
 		return found
 	}
 	if from != nil {
 		if !c.inScope(*from, target) {
 			return found
 		}
-		target.FoundOn = from.URL
+		target.FoundOn, target.Depth = from.URL, c.depthOf(*from, target)
 	}
 	c.remember(keyOf(target))
-	target.Origin = scope.Origin(target.URL)
+	if target.Origin = scope.Origin(target.URL); c.source.Scope.IgnoreCase && !target.Role.IsSitemap() {
+		target.Key = c.rules.Key(target.URL)
+	}
 	return append(found, target)
+}
+
+func (c *coordinator) admitLinks(found []storage.Target, from *storage.Target, links []string) []storage.Target {
+	if len(c.site) == 0 {
+		return found
+	}
+	for _, link := range links {
+		found = c.admit(found, from, storage.Target{URL: link, Role: storage.RolePage})
+	}
+	return found
+}
+
+// depthOf counts links only if there is a limit, since the queue is worked through one depth at a time.
+func (c *coordinator) depthOf(from, target storage.Target) int {
+	if c.source.Limits.MaxDepth == nil || len(target.Redirects) > 0 || from.Role == storage.RoleSitemap {
+		return from.Depth
+	}
+	return from.Depth + 1
 }
 
 func (c *coordinator) remember(k key) {
@@ -37,20 +67,22 @@ func (c *coordinator) remember(k key) {
 }
 
 func (c *coordinator) inScope(from, target storage.Target) bool {
+	opts := c.source.Scope
+	inSite := func(t storage.Target) bool { return c.site.Covers(t.URL, opts.Subdomains) }
 	switch {
 	case target.Role.IsSitemap():
 		return true // a site may keep its sitemaps on any host
 	case target.Role == storage.RoleStart:
 		return sameHost(from.URL, target.URL)
 	case len(target.Redirects) > 0:
-		// A page outside the site came from a sitemap that the user gave, and may move within its host.
-		return c.site.Contains(target.URL) || !c.site.Contains(from.URL) && sameHost(from.URL, target.URL)
+		// A page outside the site was listed or linked, and may move within its host.
+		return inSite(target) || opts.ExternalPages || !inSite(from) && sameHost(from.URL, target.URL)
 	case from.Role == storage.RoleSitemap:
 		return true
 	case from.Role.IsSitemap():
-		return c.site.Contains(target.URL)
+		return inSite(target)
 	}
-	return c.site.Contains(target.URL) && !scope.IsAsset(target.URL)
+	return (inSite(target) || opts.ExternalPages && (opts.ExternalLinks || inSite(from))) && !scope.IsAsset(target.URL)
 }
 
 // sameHost tells whether to is on the origin of from, or on its www or https twin.
@@ -73,7 +105,7 @@ func siteRoot(start storage.Target) string {
 }
 
 // openSite adds a start page's root to the site, and admits the sitemaps that its robots.txt declares, or else the
-// usual one.
+// first of the usual ones.
 func (c *coordinator) openSite(start storage.Target, root string) []storage.Target {
 	if !slices.Contains(c.site, root) {
 		c.site = append(c.site, root)
@@ -92,5 +124,23 @@ func (c *coordinator) openSite(start storage.Target, root string) []storage.Targ
 	if declared {
 		return found
 	}
-	return c.admit(nil, &start, storage.Target{URL: start.Origin + "/sitemap.xml", Role: storage.RoleGuessedSitemap})
+	return c.admit(nil, &start, storage.Target{URL: start.Origin + sitemap.UsualPaths()[0], Role: storage.RoleGuessedSitemap})
+}
+
+// guessAgain admits the usual address that comes after one that held no sitemap, if there is one.
+func (c *coordinator) guessAgain(guess storage.Target) []storage.Target {
+	url, paths := firstOf(guess), sitemap.UsualPaths()
+	next := slices.Index(paths, scope.RequestTarget(url)) + 1
+	if next == 0 || next == len(paths) {
+		return nil
+	}
+	return c.admit(nil, nil, storage.Target{URL: scope.Origin(url) + paths[next], Role: storage.RoleGuessedSitemap})
+}
+
+// firstOf returns the URL at which a target's redirects began.
+func firstOf(t storage.Target) string {
+	if len(t.Redirects) > 0 {
+		return t.Redirects[0]
+	}
+	return t.URL
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
+	"math"
 	"sync"
 	"time"
 
@@ -19,9 +19,17 @@ const tick = 250 * time.Millisecond
 // maxSitemapVisits bounds memory: each of a host's sitemaps can hold 50,000 URLs until they are committed.
 const maxSitemapVisits = 2
 
+// lastStage is above every stage of the queue.
+const lastStage storage.Stage = math.MaxInt
+
 // coordinator is the state of a run. It belongs to the goroutine that called Run.
 type coordinator struct {
-	source   Source
+	source Source
+	rules  *scope.Rules
+	// fingerprint identifies the settings that affect what is read from a page.
+	fingerprint string
+	// pins tells, by a URL's key, whether the user added it or removed it.
+	pins     map[string]bool
 	run      *storage.Run
 	visitor  visitor
 	progress func(Progress)
@@ -35,6 +43,10 @@ type coordinator struct {
 	turns []*host
 	// answered tells that some server has answered in this run.
 	answered bool
+	// stage is the part of the queue that is being worked through.
+	stage storage.Stage
+	// indexed counts the pages towards Limits.MaxPages.
+	indexed int
 
 	workers, active int
 	tasks           chan task
@@ -46,6 +58,10 @@ type coordinator struct {
 	committed  chan commitResult
 	commitErr  error
 	counts     storage.Counts
+
+	// started tells that the run could read something, and verdict is what its end did.
+	started bool
+	verdict storage.Verdict
 }
 
 // key identifies a URL in the frontier.
@@ -59,32 +75,48 @@ func keyOf(t storage.Target) key { return key{t.URL, t.Role.IsSitemap()} }
 // task is a visit on its way to a worker and back.
 type task struct {
 	host *host
-	// queued is zero for robots.txt.
-	queued storage.Queued
-	job    visit.Job
-	began  time.Time
+	// entry is zero for robots.txt and for a probe.
+	entry entry
+	probe bool
+	job   visit.Job
+	began time.Time
 
 	result visit.Result
 	err    error
 }
 
-func newCoordinator(source Source, run *storage.Run, v visitor, progress func(Progress)) *coordinator {
+func newCoordinator(source Source, rules *scope.Rules, run *storage.Run, v visitor, progress func(Progress)) *coordinator {
 	if progress == nil {
 		progress = func(Progress) {}
 	}
 	return &coordinator{
-		source: source, run: run, visitor: v, progress: progress,
+		source: source, rules: rules, fingerprint: source.Fingerprint(), pins: map[string]bool{},
+		run: run, visitor: v, progress: progress,
 		site: run.Site, admitted: map[key]bool{}, hosts: map[string]*host{},
 		workers: max(v.Concurrency(), 1), committed: make(chan commitResult, 1),
 	}
 }
 
-// drain visits URLs until the queue is empty. However it ends, the workers have stopped and what they finished is
+// drainUpTo works through the queue, a stage at a time, until only later stages than last are left.
+func (c *coordinator) drainUpTo(ctx context.Context, last storage.Stage) error {
+	for {
+		stage, origins, err := c.run.NextStage(ctx)
+		if err != nil || len(origins) == 0 || stage > last {
+			return err
+		}
+		c.stage = stage
+		for _, origin := range origins {
+			c.wake(c.host(origin))
+		}
+		if err := c.drain(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// drain visits URLs until the stage is empty. However it ends, the workers have stopped and what they finished is
 // committed.
 func (c *coordinator) drain(ctx context.Context) error {
-	if err := c.load(ctx); err != nil {
-		return err
-	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	c.tasks, c.visited = make(chan task, c.workers), make(chan task, c.workers)
@@ -94,7 +126,6 @@ func (c *coordinator) drain(ctx context.Context) error {
 	}
 
 	err := c.loop(ctx)
-	failed := err != nil && ctx.Err() == nil
 
 	cancel()
 	close(c.tasks)
@@ -102,25 +133,7 @@ func (c *coordinator) drain(ctx context.Context) error {
 	for c.active > 0 {
 		_ = c.receive(<-c.visited) // a visit that was cut short stays in the queue
 	}
-	if failed {
-		// A site that has just refused the login may hide its pages too. These stay in the queue, and in the index.
-		c.pending.Visits = slices.DeleteFunc(c.pending.Visits, func(v storage.Visit) bool { return v.Remove })
-	}
 	err = cmp.Or(c.flush(ctx), err)
-	c.report()
-	return err
-}
-
-// load takes over the queue that is on disk.
-func (c *coordinator) load(ctx context.Context) error {
-	origins, err := c.run.Origins(ctx)
-	if err != nil {
-		return err
-	}
-	for _, origin := range origins {
-		c.wake(c.host(origin))
-	}
-	c.counts, err = c.run.Counts(ctx)
 	c.report()
 	return err
 }
@@ -166,7 +179,7 @@ func (c *coordinator) dispatch(ctx context.Context) (next time.Time, err error) 
 	now := time.Now()
 	for refused := 0; refused < len(c.turns) && c.active < c.workers && !c.pending.overfull(); {
 		h := c.turns[0]
-		if err := h.refill(ctx, c.run, now, max(readAhead/len(c.turns), c.workers)); err != nil {
+		if err := h.refill(ctx, c.run, c.stage, now, max(readAhead/len(c.turns), c.workers)); err != nil {
 			return time.Time{}, err
 		}
 		c.turns = c.turns[1:]
@@ -191,20 +204,25 @@ func (c *coordinator) advance(h *host, now time.Time) bool {
 	if len(h.ready) == 0 {
 		return false
 	}
-	queued := h.ready[0]
-	if refusal, refused := h.refusal(queued.URL); refused {
+	e := c.screen(h.ready[0])
+	if c.settleUnvisited(h, e, now) {
 		h.ready = h.ready[1:]
-		c.settle(queued.Target, refusal)
 		return true
 	}
-	if now.Before(h.nextVisit) || h.active >= c.share(h, queued.Role) {
+	if now.Before(h.nextVisit) || h.active >= c.share(h, e.Role) || c.limitReached(h, e.Role, c.active, h.active) != "" {
 		return false
 	}
 
-	next := task{host: h, began: now, job: visit.Job{URL: h.origin + "/robots.txt", Kind: visit.KindRobots}}
-	if h.rules != nil {
+	next := task{host: h, began: now}
+	switch {
+	case h.rules == nil:
+		next.job = visit.Job{URL: h.origin + "/robots.txt", Kind: visit.KindRobots}
+	case h.breaker.tripped():
+		next.probe, next.job = true, visit.Job{URL: c.probeURL(h), Kind: visit.KindPage, Site: c.site}
+	default:
 		h.ready, h.nextVisit = h.ready[1:], now.Add(h.interval())
-		next.queued, next.job = queued, visit.Job{URL: queued.URL, Kind: c.kindOf(queued.Target), Site: c.site}
+		next.entry = e
+		next.job = visit.Job{URL: e.URL, Kind: c.kindOf(e.Target), Site: c.site, Validators: c.validators(e, now)}
 	}
 	h.active++
 	c.active++
@@ -219,6 +237,8 @@ func (c *coordinator) share(h *host, role storage.Role) int {
 	switch {
 	case h.rules == nil:
 		return 1 // robots.txt comes first, and once
+	case h.breaker.tripped():
+		return 1
 	case role.IsSitemap():
 		return min(share, maxSitemapVisits)
 	}
@@ -256,10 +276,16 @@ func (c *coordinator) receive(t task) error {
 	}
 	c.answered = c.answered || t.result.Status != 0
 	t.host.adapt(t.result, t.began, time.Now())
-	if t.job.Kind == visit.KindRobots {
+	switch {
+	case t.job.Kind == visit.KindRobots:
 		c.settleRobots(t)
-	} else if !c.retry(t) {
-		c.settle(t.queued.Target, t.result)
+	case t.probe:
+		c.settleProbe(t)
+	default:
+		t.host.breaker.note(t)
+		if !c.retry(t) {
+			c.settle(t.entry, t.result)
+		}
 	}
 	return nil
 }

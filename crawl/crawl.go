@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/rendex/rendex/crawl/scope"
 	"github.com/rendex/rendex/crawl/visit"
 	"github.com/rendex/rendex/loginseq"
 	"github.com/rendex/rendex/storage"
@@ -22,15 +23,13 @@ type visitor interface {
 // summary. Unless it is nil, progress is called a few times a second from the calling goroutine, and must not block.
 // The run begins with the source's saved cookies and web storage, and saves them however it ends.
 //
+// New pages can be searched at once. Indexed ones are replaced or removed together, and only if the run gets to its end.
+//
 // When ctx is cancelled, Run commits what is finished and returns the context's error with the summary so far. After
-// that, or a crash, the next Run of the source with the same URLs resumes. Other errors to tell apart are [ErrBusy],
-// [*EmptyError], [*StartError], [fetch.ErrCredentialsRefused] and [*loginseq.Failure].
+// that, or a crash, the next Run of the source with the same URLs and rules resumes. Other errors to tell apart are [ErrBusy],
+// [*EmptyError], [*StartError], [*LossError], [fetch.ErrCredentialsRefused] and [*loginseq.Error].
 func Run(ctx context.Context, db *storage.DB, source Source, progress func(Progress)) (Summary, error) {
-	source, err := source.resolve()
-	if err != nil {
-		return Summary{}, err
-	}
-	visitor, err := visit.New(source.Options, source.URLs)
+	source, visitor, err := prepare(source)
 	if err != nil {
 		return Summary{}, err
 	}
@@ -38,61 +37,109 @@ func Run(ctx context.Context, db *storage.DB, source Source, progress func(Progr
 	return runWith(ctx, db, source, visitor, progress)
 }
 
+// prepare resolves a source, and returns its visitor, which the caller must Close.
+func prepare(source Source) (Source, *visit.Visitor, error) {
+	source, err := source.resolve()
+	if err != nil {
+		return source, nil, err
+	}
+	homes, err := source.Homes()
+	if err != nil {
+		return source, nil, err
+	}
+	visitor, err := visit.New(source.Options, homes)
+	return source, visitor, err
+}
+
 func runWith(ctx context.Context, db *storage.DB, source Source, v visitor, progress func(Progress)) (Summary, error) {
+	return runWithJar(ctx, db, source, v, progress, func(run *storage.Run) (*Jar, error) {
+		return keepJar(ctx, run.Jar(), source, v.Session())
+	})
+}
+
+func runWithJar(
+	ctx context.Context, db *storage.DB, source Source, v visitor, progress func(Progress), open func(*storage.Run) (*Jar, error),
+) (Summary, error) {
 	began := time.Now()
-	run, err := db.BeginRun(ctx, source.Name, source.URLs)
+	rules, err := scope.NewRules(source.Scope)
 	if err != nil {
 		return Summary{Source: source.Name}, err
 	}
-	jar, err := keepJar(ctx, run.Jar(), source, v.Session())
+	run, err := db.BeginRun(ctx, source.Name, source.URLs, source.plan())
+	if err != nil {
+		return Summary{Source: source.Name}, err
+	}
+	jar, err := open(run)
 	if err != nil {
 		return Summary{Source: source.Name}, errors.Join(err, run.Close())
 	}
-	crawlErr := newCoordinator(source, run, v, progress).crawl(ctx)
+	c := newCoordinator(source, rules, run, v, progress)
+	crawlErr := c.crawl(ctx)
 	jarErr := jar.Close()
 
 	ctx = context.WithoutCancel(ctx) // an interrupted run has a summary too
-	summary, err := summarize(ctx, run)
-	summary.Source, summary.Elapsed = source.Name, time.Since(began)
-	summary.Logins, summary.JarNote = v.Logins(), jar.Note
+	summary, err := c.summarize(ctx)
+	summary.Elapsed, summary.Logins, summary.JarNote = time.Since(began), v.Logins(), jar.Note
 	if errors.Is(jarErr, storage.ErrNoKey) { // the pages are indexed all the same
 		summary.JarNote, jarErr = "the cookies were not saved: "+jarErr.Error(), nil
 	}
 	if crawlErr != nil {
 		err = crawlErr
 	} else if err == nil {
-		err = verdict(ctx, run, summary)
+		err = c.judge(ctx, summary)
 	}
 	return summary, errors.Join(err, jarErr, run.Close())
 }
 
-// crawl is a run from top to bottom.
-func (c *coordinator) crawl(ctx context.Context) error {
-	// Everything that the start URLs lead to. In a resumed run they have been met, and the old queue goes on.
-	for _, url := range c.source.URLs {
-		c.pending.Starts = c.admit(c.pending.Starts, nil, storage.Target{URL: url, Role: storage.RoleStart})
-	}
-	if err := c.flush(ctx); err != nil {
+// crawl is a run from top to bottom. A resumed run takes every step again, and finds much of it done.
+func (c *coordinator) crawl(ctx context.Context) (err error) {
+	// The start URLs and the sitemaps come first. They decide what the site is, and which pages have a date.
+	if err := c.seed(ctx); err != nil {
 		return err
 	}
-	if err := c.drain(ctx); err != nil {
+	if err := c.drainUpTo(ctx, storage.StageSitemaps); err != nil {
+		return err
+	}
+	if err := c.checkLeads(ctx); err != nil {
 		return err
 	}
 
-	// Then the indexed pages that nothing led to, as they may be gone. If no start URL could be read, the address is
-	// mistyped or the site is down, and the index is left alone.
-	started, err := anyStartRead(ctx, c.run)
-	if err != nil {
+	// Then every page that they lead to. If nothing could be read, the address is mistyped or the site is down.
+	if err := c.followStarts(ctx); err != nil {
 		return err
 	}
-	if started {
-		queued, err := c.run.QueueIndexed(ctx)
-		if err == nil && queued > 0 {
-			err = c.drain(ctx)
-		}
-		if err != nil {
-			return err
-		}
+	if err := c.drainUpTo(ctx, lastStage); err != nil {
+		return err
 	}
-	return c.run.Finish(ctx)
+	if c.started, err = c.anythingRead(ctx); err != nil {
+		return err
+	}
+	if !c.started {
+		return c.run.Abandon(ctx)
+	}
+
+	// Then the indexed pages that nothing led to, as they may be gone.
+	if err := c.sweep(ctx); err != nil {
+		return err
+	}
+
+	// Only now is an indexed page removed or replaced.
+	c.verdict, err = c.run.Finish(ctx, c.source.Updates.AllowDeletions)
+	return err
+}
+
+func (c *coordinator) sweep(ctx context.Context) error {
+	if c.source.Updates.Mode == Refresh || c.source.only != nil {
+		return nil
+	}
+	if lost, err := c.run.LostLead(ctx); lost || err != nil {
+		return err
+	}
+	if err := c.run.QueueUnlinked(ctx, c.source.Limits.deepest()); err != nil {
+		return err
+	}
+	if err := c.drainUpTo(ctx, lastStage); err != nil {
+		return err
+	}
+	return c.run.RemoveDelisted(ctx)
 }

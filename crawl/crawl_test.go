@@ -185,7 +185,7 @@ func TestCancelledRunResumes(t *testing.T) {
 		if requests.Add(1) == pages/3 {
 			cancel()
 		}
-		page("page")(w, r)
+		page("page"+r.URL.Path)(w, r)
 	})
 	s.set(routes{"/sitemap.xml": urlset(append(urls, "/last")...), "/last": page("last", "late")})
 	db := newDB(t)

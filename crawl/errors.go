@@ -2,7 +2,9 @@ package crawl
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/rendex/rendex/storage"
 )
@@ -21,7 +23,8 @@ func (e *EmptyError) Error() string {
 	return fmt.Sprintf("nothing was indexed: %s", e.Cause)
 }
 
-// StartError means that no start URL could be read. The source keeps its documents from earlier runs.
+// StartError means that no start URL could be read, or that one failed which may not be skipped.
+// The source keeps its documents from earlier runs.
 type StartError struct {
 	Source string
 	Cause  Problem
@@ -31,13 +34,26 @@ func (e *StartError) Error() string {
 	return fmt.Sprintf("nothing was crawled, and the index keeps its pages: %s", e.Cause)
 }
 
-// verdict returns the error, if any, of a run that finished.
-func verdict(ctx context.Context, run *storage.Run, summary Summary) error {
-	started, err := anyStartRead(ctx, run)
-	if err != nil || started && summary.Documents > 0 {
-		return err
+// LossError means that the run would have removed or emptied a large part of the source, and kept those pages instead.
+type LossError struct {
+	// Kept is their number, of the Before that the source had.
+	Kept, Before int
+}
+
+func (e *LossError) Error() string {
+	return fmt.Sprintf("%d of %d pages would vanish, turn empty or turn into the same text, so they were kept: "+
+		"see `rendex log`, and if that is intended, crawl again with --allow-deletions", e.Kept, e.Before)
+}
+
+// judge returns the error, if any, of a run that finished.
+func (c *coordinator) judge(ctx context.Context, summary Summary) error {
+	if summary.Kept > 0 {
+		return &LossError{summary.Kept, summary.Before}
 	}
-	cause, err := likeliestCause(ctx, run)
+	if c.started && summary.Documents > 0 {
+		return nil
+	}
+	cause, err := likeliestCause(ctx, c.run)
 	switch {
 	case err != nil:
 		return err
@@ -59,16 +75,43 @@ func likeliestCause(ctx context.Context, run *storage.Run) (Problem, error) {
 		return Problem{}, err
 	}
 	if causes[0].Reason == "" { // only a sitemap that was read has none
-		causes[0].Reason = "the sitemap lists no pages"
+		causes[0].Reason = reasonNoEntries
 	}
 	return causes[0], nil
 }
 
-func anyStartRead(ctx context.Context, run *storage.Run) (bool, error) {
-	for entry, err := range run.Log(ctx, storage.LogFilter{Role: storage.RoleStart}) {
+// anythingRead tells whether a start URL or a page has been read.
+func (c *coordinator) anythingRead(ctx context.Context) (bool, error) {
+	if c.counts.Indexed > 0 {
+		return true, nil
+	}
+	for entry, err := range c.run.Log(ctx, storage.LogFilter{Role: storage.RoleStart}) {
 		if err != nil || entry.Outcome != storage.Failed && entry.Outcome != storage.Redirected {
 			return err == nil, err
 		}
 	}
-	return false, nil
+	return len(c.source.URLs) == 0 && c.counts.Failed < c.counts.Done(), nil
+}
+
+// checkLeads ends the run if a start URL or a sitemap has failed that may not be skipped.
+func (c *coordinator) checkLeads(ctx context.Context) error {
+	if c.source.SkipStartErrors && c.source.Sitemap.SkipOnError {
+		return nil
+	}
+	failures, err := c.logged(ctx, storage.LogFilter{Outcome: storage.Failed})
+	for _, failure := range failures {
+		var setting string
+		switch start := failure.Role == storage.RoleStart; {
+		case !c.source.SkipStartErrors && start:
+			setting = "skip_start_errors"
+		case !c.source.Sitemap.SkipOnError && (failure.Role == storage.RoleSitemap ||
+			failure.Role == storage.RoleSiteSitemap || start && slices.Contains(c.source.Sitemaps, failure.URL)):
+			setting = "skip_sitemap_errors"
+		default:
+			continue
+		}
+		cause := Problem{failure.URL, failure.Reason + ", and " + setting + " is off"}
+		return errors.Join(&StartError{c.source.Name, cause}, c.run.Abandon(ctx))
+	}
+	return err
 }

@@ -28,11 +28,14 @@ type host struct {
 	rules          *robots.Rules
 	robotsAttempts int
 	down           *visit.Result
+	breaker        breaker
 
 	delay, penalty time.Duration
 	penalisedAt    time.Time
 	nextVisit      time.Time
 	active         int
+	// indexed counts the pages towards Limits.MaxPagesPerHost.
+	indexed int
 
 	ready []storage.Queued
 	// held counts the URLs that are queued on disk but already taken: ready, with a worker, or not yet committed.
@@ -65,23 +68,20 @@ func (h *host) hasWork() bool {
 	return len(h.held) > 0 || h.unread || !h.nextDue.IsZero()
 }
 
-// refill reads up to n more URLs from disk, once those in memory are used up. Nothing else is taken while the host has
-// a start URL queued, because what that turns out to be decides which links and entries are in the site.
-func (h *host) refill(ctx context.Context, run *storage.Run, now time.Time, n int) error {
+// refill reads up to n more URLs from disk, once those in memory are used up.
+func (h *host) refill(ctx context.Context, run *storage.Run, stage storage.Stage, now time.Time, n int) error {
 	due := !h.nextDue.IsZero() && !now.Before(h.nextDue)
 	if len(h.ready) > 0 || !h.unread && !due {
 		return nil
 	}
 	limit := len(h.held) + n
-	queue, err := run.Queue(ctx, h.origin, limit)
+	queue, err := run.Queue(ctx, stage, h.origin, limit)
 	if err != nil {
 		return err
 	}
 	h.unread, h.nextDue = false, time.Time{}
 	for _, queued := range queue {
 		switch {
-		case queue[0].Role == storage.RoleStart && queued.Role != storage.RoleStart:
-			return nil
 		case h.held[keyOf(queued.Target)] > 0:
 		case queued.Attempts > 0 && queued.Due.After(now):
 			h.nextDue = queued.Due

@@ -148,7 +148,7 @@ func TestSlowHostDoesNotStallOthers(t *testing.T) {
 	urls := slow.numbered(pages, func(w http.ResponseWriter, r *http.Request) {
 		select {
 		case <-fastIsDone:
-			page("slow")(w, r)
+			page("slow"+r.URL.Path)(w, r)
 		case <-r.Context().Done():
 		}
 	})
@@ -156,7 +156,7 @@ func TestSlowHostDoesNotStallOthers(t *testing.T) {
 		if served.Add(1) == pages {
 			close(fastIsDone)
 		}
-		page("fast")(w, r)
+		page("fast"+r.URL.Path)(w, r)
 	})...)
 	slow.set(routes{"/map": urlset(urls...)})
 	if summary := crawl(t, newDB(t), quick(slow.URL+"/map")); summary.Documents != 2*pages {

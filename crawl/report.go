@@ -28,6 +28,9 @@ type Summary struct {
 	Source  string `json:"source"`
 	Resumed bool   `json:"resumed"`
 	storage.Counts
+	storage.Verdict
+	// Unmatched are the rules that matched no URL. A resumed run cannot tell.
+	Unmatched []string `json:"unmatched,omitempty"`
 	// Documents is the number now in the source, from this run and earlier ones.
 	Documents int           `json:"documents"`
 	Elapsed   time.Duration `json:"elapsed"`
@@ -35,7 +38,7 @@ type Summary struct {
 	Logins int `json:"logins,omitempty"`
 	// JarNote says why the saved cookies were not used, or the new ones not saved. It is usually empty.
 	JarNote string `json:"jar_note,omitempty"`
-	// Failures are the first few URLs that failed, and Notes the first few that were read but reached a limit.
+	// Failures are the first few URLs that failed, and Notes the first few that reached a limit or seem to be traps.
 	Failures []Problem `json:"failures,omitempty"`
 	Notes    []Problem `json:"notes,omitempty"`
 }
@@ -60,8 +63,12 @@ func (c *coordinator) report() {
 	c.progress(p)
 }
 
-func summarize(ctx context.Context, run *storage.Run) (s Summary, err error) {
-	s.Resumed = run.Resumed
+func (c *coordinator) summarize(ctx context.Context) (s Summary, err error) {
+	run := c.run
+	s.Source, s.Resumed, s.Verdict = c.source.Name, run.Resumed, c.verdict
+	if !run.Resumed && c.source.only == nil {
+		s.Unmatched = c.rules.Unmatched()
+	}
 	if s.Counts, err = run.Counts(ctx); err != nil {
 		return s, err
 	}
@@ -73,7 +80,9 @@ func summarize(ctx context.Context, run *storage.Run) (s Summary, err error) {
 	}
 	s.Notes, err = problems(ctx, run,
 		storage.LogFilter{Outcome: storage.Listed, WithReason: true},
-		storage.LogFilter{Outcome: storage.Indexed, WithReason: true})
+		storage.LogFilter{Outcome: storage.Trap},
+		storage.LogFilter{Outcome: storage.Indexed, WithReason: true},
+		storage.LogFilter{Outcome: storage.Limited})
 	return s, err
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// firstBackoff doubles with each attempt, up to maxBackoff.
+	// firstBackoff is the default of Source.RetryDelay, which doubles with each attempt up to maxBackoff.
 	firstBackoff = 250 * time.Millisecond
 	maxBackoff   = 30 * time.Second
 	// maxRetryAfter is the longest pause that a server can ask for and be waited for.
@@ -24,15 +24,20 @@ const (
 func (c *coordinator) backoff(result visit.Result, attempts int) (time.Duration, bool) {
 	again := result.Outcome == visit.Failed && result.Transient &&
 		attempts < c.source.Retries && result.RetryAfter <= maxRetryAfter
-	return max(min(firstBackoff<<attempts, maxBackoff), result.RetryAfter), again
+	return c.pause(result, attempts), again
+}
+
+func (c *coordinator) pause(result visit.Result, attempts int) time.Duration {
+	first := c.source.RetryDelay
+	return max(min(first<<attempts, maxBackoff), first, result.RetryAfter)
 }
 
 // retry sends a failed URL back to the queue if it deserves another attempt. No worker waits for it.
 func (c *coordinator) retry(t task) bool {
-	pause, again := c.backoff(t.result, t.queued.Attempts)
+	pause, again := c.backoff(t.result, t.entry.Attempts)
 	if again {
 		c.record(storage.Visit{
-			Target: t.queued.Target, Outcome: storage.Failed, Status: t.result.Status, Reason: t.result.Reason,
+			Target: t.entry.Target, Outcome: storage.Failed, Status: t.result.Status, Reason: t.result.Reason,
 			RetryAt: time.Now().Add(pause),
 		})
 	}
@@ -50,6 +55,10 @@ func (c *coordinator) settleRobots(t task) {
 	if again && (c.answered || time.Since(t.began) < silentHost) {
 		h.robotsAttempts++
 		h.pauseUntil(time.Now().Add(pause))
+		return
+	}
+	if result.Status != 0 && c.source.Robots.Ignore {
+		h.rules = robots.Parse("", c.source.Robots)
 		return
 	}
 	if result.Status != 0 {

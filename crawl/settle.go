@@ -1,27 +1,25 @@
 package crawl
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
-	"github.com/rendex/rendex/crawl/extract"
 	"github.com/rendex/rendex/crawl/scope"
 	"github.com/rendex/rendex/crawl/visit"
 	"github.com/rendex/rendex/storage"
 )
 
-// maxRedirects is the length of the longest chain that is followed, as in browsers.
-const maxRedirects = 20
-
 const (
 	reasonDisallowed = "robots.txt disallows it"
 	reasonSignOut    = "a sign-out link"
+	reasonNoEntries  = "the sitemap lists no pages"
 )
 
 // settle turns the final result of a held URL into its outcome, and admits what the result leads to.
-func (c *coordinator) settle(target storage.Target, result visit.Result) {
+func (c *coordinator) settle(e entry, result visit.Result) {
 	v := storage.Visit{
-		Target: target, Outcome: storage.Failed,
+		Target: e.Target, Outcome: storage.Failed,
 		Status: result.Status, Reason: reasonOf(result), Rendered: result.Rendered,
 	}
 	switch {
@@ -29,13 +27,16 @@ func (c *coordinator) settle(target storage.Target, result visit.Result) {
 		c.settleRedirect(&v, result)
 	case result.Sitemap && result.Outcome == visit.Read:
 		c.settleSitemap(&v, result)
-	case target.Role == storage.RoleGuessedSitemap && !result.Transient:
+	case e.Role == storage.RoleGuessedSitemap && !result.Transient:
 		v.Outcome = storage.Skipped
-	case target.Role.IsSitemap(), c.source.givesAsSitemap(target), result.Outcome == visit.Failed:
-	case target.Role == storage.RoleStart:
-		c.settleStart(&v, result)
-	default:
-		c.settlePage(&v, result)
+	case e.Role.IsSitemap(), c.source.givesAsSitemap(e.Target):
+	case e.Role != storage.RoleStart:
+		v.Found = c.admitLinks(nil, &v.Target, c.settlePage(&v, e, result))
+	case result.Outcome != visit.Failed:
+		c.settleStart(&v, e, result)
+	}
+	if e.Role == storage.RoleGuessedSitemap && v.Outcome == storage.Skipped {
+		v.Found = c.guessAgain(e.Target)
 	}
 	if v.Outcome != storage.Redirected {
 		c.recordWithSignOuts(v, result.SignOutLinks)
@@ -61,23 +62,9 @@ func (c *coordinator) recordWithSignOuts(v storage.Visit, links []string) {
 	}
 }
 
-func (c *coordinator) settlePage(v *storage.Visit, result visit.Result) {
-	switch {
-	case result.Outcome == visit.Gone:
-		v.Outcome, v.Remove = storage.Gone, true
-	case result.Outcome == visit.Skipped:
-		v.Outcome, v.Remove = storage.Skipped, !result.Partial
-	case result.Document != nil:
-		v.Outcome, v.Content, v.Partial = storage.Indexed, contentOf(result.Document), result.Partial
-		v.Unanswered = result.Unanswered
-	}
-	for _, link := range result.Links {
-		v.Found = c.admit(v.Found, &v.Target, storage.Target{URL: link, Role: storage.RolePage})
-	}
-}
-
 // settleStart makes a site of a start URL that is not a sitemap. One that gives no page has failed, and deletes nothing.
-func (c *coordinator) settleStart(v *storage.Visit, result visit.Result) {
+// Its links wait for followStarts.
+func (c *coordinator) settleStart(v *storage.Visit, e entry, result visit.Result) {
 	root := siteRoot(v.Target)
 	switch {
 	case result.Outcome == visit.Gone, result.Reason == reasonDisallowed:
@@ -85,32 +72,35 @@ func (c *coordinator) settleStart(v *storage.Visit, result visit.Result) {
 		v.Reason = fmt.Sprintf("the start URL redirects here, outside %s: crawl %s instead", root, v.Target.URL)
 	default:
 		v.Found = c.openSite(v.Target, root)
-		c.settlePage(v, result)
+		c.settlePage(v, e, result)
 	}
 }
 
 func (c *coordinator) settleSitemap(v *storage.Visit, result visit.Result) {
-	v.Outcome = storage.Listed
+	v.Outcome, v.Reading = storage.Listed, &storage.Reading{}
+	if len(result.Entries) == 0 {
+		v.Reason = cmp.Or(v.Reason, reasonNoEntries)
+	}
 	from := v.Target
 	switch from.Role {
 	case storage.RoleStart:
 		from.Role = storage.RoleSitemap
 		c.remember(keyOf(from)) // an index may list itself
-	case storage.RoleGuessedSitemap, storage.RolePage:
+	case storage.RoleGuessedSitemap, storage.RolePage, storage.RoleUnlinked:
 		from.Role = storage.RoleSiteSitemap
 	}
 	for _, entry := range result.Entries {
-		role := storage.RolePage
-		if entry.Sitemap {
-			role = from.Role
+		target := storage.Target{URL: entry.URL, Role: from.Role}
+		if !entry.Sitemap {
+			target.Role, target.Listed, target.Modified, target.Metadata = storage.RolePage, true, entry.Modified, entry.Metadata
 		}
-		v.Found = c.admit(v.Found, &from, storage.Target{URL: entry.URL, Role: role})
+		v.Found = c.admit(v.Found, &from, target)
 	}
 }
 
 func (c *coordinator) settleRedirect(v *storage.Visit, result visit.Result) {
 	chain := append(slices.Clone(v.Target.Redirects), v.Target.URL)
-	if v.Reason = chainFault(chain, result.Location); v.Reason != "" {
+	if v.Reason = chainFault(chain, result.Location, c.source.MaxRedirects); v.Reason != "" {
 		if v.Target.Role == storage.RoleGuessedSitemap {
 			v.Outcome = storage.Skipped
 		}
@@ -124,13 +114,15 @@ func (c *coordinator) settleRedirect(v *storage.Visit, result visit.Result) {
 	}
 	if len(v.Found) == 0 {
 		v.Reason += ", outside the site"
+	} else {
+		v.Location = v.Found[0].URL
 	}
 	v.Outcome, v.Remove = storage.Redirected, !v.Target.Role.IsSitemap()
 }
 
 // chainFault says why a chain of redirects may not go on to next, or returns "". A chain may come back to a URL once,
 // which is how a site sets a cookie.
-func chainFault(chain []string, next string) string {
+func chainFault(chain []string, next string, maxRedirects int) string {
 	cameBack := len(slices.Compact(slices.Sorted(slices.Values(chain)))) < len(chain)
 	switch {
 	case cameBack && slices.Contains(chain, next):
@@ -141,11 +133,12 @@ func chainFault(chain []string, next string) string {
 	return ""
 }
 
-// settleArrival stores the page at which Chrome arrived by itself, in place of a visit to it. If robots.txt is not
-// known to allow the page, it stays in the queue.
+// settleArrival stores the page at which Chrome arrived by itself, in place of a visit to it. If the rules or
+// robots.txt may forbid the page, it stays in the queue.
 func (c *coordinator) settleArrival(target storage.Target, result visit.Result) {
 	h := c.host(target.Origin)
-	if target.Role.IsSitemap() || h.rules == nil || !h.rules.Allowed(target.URL) {
+	e := c.screen(storage.Queued{Target: target})
+	if target.Role.IsSitemap() || h.rules == nil || !h.rules.Allowed(target.URL) || e.decision.Action == scope.Exclude {
 		return
 	}
 	h.take(keyOf(target))
@@ -153,13 +146,5 @@ func (c *coordinator) settleArrival(target storage.Target, result visit.Result) 
 	if !result.Partial {
 		result.Reason = ""
 	}
-	c.settle(target, result)
-}
-
-func contentOf(d *extract.Document) *storage.Content {
-	content := &storage.Content{Title: d.Title, Description: d.Description, Language: d.Language, Text: d.Text}
-	for _, heading := range d.Headings {
-		content.Headings = append(content.Headings, storage.Heading(heading))
-	}
-	return content
+	c.settle(e, result)
 }

@@ -7,6 +7,7 @@ package storage
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,6 +16,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 // busyMillis is how long a write waits for that of another process.
@@ -166,4 +168,18 @@ func splitURLs(column string) []string {
 		return nil
 	}
 	return strings.Split(column, "\n")
+}
+
+// millis is a time in a column. The zero time is NULL.
+type millis time.Time
+
+func (m millis) Value() (driver.Value, error) {
+	return sql.NullInt64{Int64: time.Time(m).UnixMilli(), Valid: !time.Time(m).IsZero()}.Value()
+}
+
+func (m *millis) Scan(column any) error {
+	if n, ok := column.(int64); ok {
+		*m = millis(time.UnixMilli(n).UTC())
+	}
+	return nil
 }

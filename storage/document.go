@@ -1,13 +1,9 @@
 package storage
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
 	"database/sql"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"iter"
 	"time"
 )
@@ -33,6 +29,9 @@ type Heading struct {
 	Offset int `json:"offset"`
 }
 
+// Metadata are named values.
+type Metadata map[string][]string
+
 // Document is a stored page. Its JSON is one line of an export.
 type Document struct {
 	URL string `json:"url"`
@@ -42,23 +41,27 @@ type Document struct {
 	Partial bool `json:"partial,omitempty"`
 	// IndexedAt is when this content was first stored.
 	IndexedAt time.Time `json:"indexed_at"`
+	// Modified and Metadata are what a sitemap says of the page.
+	Modified time.Time `json:"modified,omitzero"`
+	Metadata Metadata  `json:"metadata,omitempty"`
 
 	id int64
 }
 
 const selectDocuments = `
-	SELECT d.id, s.name, url, partial, indexed_at, language, title, description, headings, text
-	FROM documents d CROSS JOIN sources s ON s.id = d.source_id `
+	SELECT d.id, s.name, d.url, partial, indexed_at, modified, metadata, language, title, description, headings, text
+	FROM documents d CROSS JOIN sources s ON s.id = d.source_id CROSS JOIN urls u ON u.id = d.id `
 
 func scanDocument(rows *sql.Rows, d *Document) error {
-	var indexed int64
-	var headings []byte
-	err := rows.Scan(&d.id, &d.Source, &d.URL, &d.Partial, &indexed, &d.Language, &d.Title, &d.Description,
-		&headings, &d.Text)
+	var metadata, headings []byte
+	err := rows.Scan(&d.id, &d.Source, &d.URL, &d.Partial, (*millis)(&d.IndexedAt), (*millis)(&d.Modified), &metadata,
+		&d.Language, &d.Title, &d.Description, &headings, &d.Text)
+	if err == nil && len(metadata) > 0 {
+		err = json.Unmarshal(metadata, &d.Metadata)
+	}
 	if err != nil {
 		return err
 	}
-	d.IndexedAt = time.UnixMilli(indexed).UTC()
 	return json.Unmarshal(headings, &d.Headings)
 }
 
@@ -72,63 +75,14 @@ func (db *DB) Documents(ctx context.Context, source string) iter.Seq2[Document, 
 			return
 		}
 		stream(ctx, db.readers, scanDocument,
-			selectDocuments+`WHERE ? IN (0, d.source_id) ORDER BY d.source_id, url`, id)(yield)
+			selectDocuments+`WHERE shown AND ? IN (0, d.source_id) ORDER BY d.source_id, d.url`, id)(yield)
 	}
 }
 
 // CountDocuments returns the number of documents now in the run's source.
 func (r *Run) CountDocuments(ctx context.Context) (n int, err error) {
-	err = r.db.readers.QueryRowContext(ctx, `SELECT count(*) FROM documents WHERE source_id = ?`, r.sourceID).Scan(&n)
+	err = r.db.readers.QueryRowContext(ctx, countDocuments, r.sourceID).Scan(&n)
 	return n, r.db.explain(err)
 }
 
-// putDocument stores content, unless the stored copy is the same or a better one.
-func (w *batchWriter) putDocument(ctx context.Context, visit Visit) error {
-	url, c, partial := visit.Target.URL, visit.Content, visit.Partial
-	headings, err := json.Marshal(c.Headings)
-	if err != nil {
-		return err
-	}
-	digest := sha256.New()
-	fmt.Fprintf(digest, "%q%q%q%s%s", c.Language, c.Title, c.Description, headings, c.Text)
-	hash := digest.Sum(nil)
-
-	var id sql.NullInt64
-	var oldHash []byte
-	var oldPartial bool
-	var oldSize int
-	err = w.tx.QueryRowContext(ctx, `SELECT id, hash, partial, octet_length(text) FROM documents WHERE source_id = ? AND url = ?`,
-		w.run.sourceID, url).Scan(&id, &oldHash, &oldPartial, &oldSize)
-	switch {
-	case errors.Is(err, sql.ErrNoRows):
-	case err != nil:
-		return err
-	case partial && !oldPartial, visit.Unanswered && oldSize > 2*len(c.Text), partial == oldPartial && bytes.Equal(hash, oldHash):
-		return nil
-	default:
-		w.terms.remove(id.Int64)
-	}
-
-	result, err := w.tx.ExecContext(ctx, `
-		REPLACE INTO documents
-			(id, source_id, url, hash, partial, indexed_at, language, title, description, headings, text)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		id, w.run.sourceID, url, hash, partial, w.now, c.Language, c.Title, c.Description, string(headings), c.Text)
-	if err != nil {
-		return err
-	}
-	stored, err := result.LastInsertId()
-	w.terms.add(stored, c)
-	return err
-}
-
-func (w *batchWriter) removeDocument(ctx context.Context, url string) error {
-	var id int64
-	err := w.tx.QueryRowContext(ctx, `DELETE FROM documents WHERE source_id = ? AND url = ? RETURNING id`,
-		w.run.sourceID, url).Scan(&id)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil
-	}
-	w.terms.remove(id)
-	return err
-}
+const countDocuments = `SELECT count(*) FROM documents WHERE source_id = ?1 AND shown`

@@ -26,6 +26,7 @@ var errFolder = errors.New("is a folder: give --db the name of a file")
 const (
 	codeBusy         = 5
 	codeReadOnly     = 8
+	codeIO           = 10
 	codeCorrupt      = 11
 	codeFull         = 13
 	codeCannotOpen   = 14
@@ -48,6 +49,8 @@ func (db *DB) explain(err error) error {
 		remedy = "make it, its folder and any -wal and -shm files writable, or name another file with --db"
 	case code == codeFull:
 		remedy = "free some space and run the command again"
+	case code == codeIO:
+		remedy = "check that the disk has space and works, and run the command again"
 	case code == codeBusy:
 		remedy = "another program is writing to it; try again when that has finished"
 	case code == codeCorrupt:

@@ -42,7 +42,7 @@ func Example() {
 	if err != nil {
 		panic(err)
 	}
-	if err := run.Finish(ctx); err != nil {
+	if _, err := run.Finish(ctx, false); err != nil {
 		panic(err)
 	}
 

@@ -3,6 +3,8 @@ package storage
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
+	"errors"
 	"time"
 )
 
@@ -14,6 +16,8 @@ const (
 	// RoleStart is a URL that the user gave: a page or a sitemap.
 	RoleStart Role = "start"
 	RolePage  Role = "page"
+	// RoleUnlinked is an indexed page that nothing led to in this run.
+	RoleUnlinked Role = "unlinked"
 	// RoleSitemap is a sitemap in an index that the user gave.
 	RoleSitemap Role = "sitemap"
 	// RoleSiteSitemap is a sitemap that a site declares, in robots.txt or in an index.
@@ -23,7 +27,17 @@ const (
 )
 
 // IsSitemap tells whether the URL is read as a sitemap only. A run can meet a URL once as such and once as a page.
-func (r Role) IsSitemap() bool { return r != RoleStart && r != RolePage }
+func (r Role) IsSitemap() bool { return r != RoleStart && r != RolePage && r != RoleUnlinked }
+
+// Stage is a part of the queue. A run takes its URLs from the lowest.
+type Stage int
+
+// The stages. Pages of depth n are in StagePages + n.
+const (
+	StageStarts Stage = iota
+	StageSitemaps
+	StagePages
+)
 
 // Target is a URL to visit.
 type Target struct {
@@ -35,6 +49,26 @@ type Target struct {
 	FoundOn string
 	// Redirects are the URLs that redirected here, in order.
 	Redirects []string
+	// Key, unless empty, is shared by the spellings of one URL. They are all queued as the first that was met.
+	Key string
+	// Depth is that of a page. Pages are queued by depth.
+	Depth int
+
+	// Listed tells that a sitemap or the URL list names the page, and may give its date and metadata.
+	Listed   bool
+	Modified time.Time
+	// Metadata is stored, and not read back by [Run.Queue].
+	Metadata Metadata
+}
+
+func (t Target) stage() Stage {
+	switch {
+	case t.Role == RoleStart:
+		return StageStarts
+	case t.Role.IsSitemap():
+		return StageSitemaps
+	}
+	return StagePages + Stage(t.Depth)
 }
 
 // Queued is a target that waits for its visit.
@@ -44,79 +78,128 @@ type Queued struct {
 	Attempts int
 	// Due is the earliest time for the visit.
 	Due time.Time
+	Past
 }
 
-// Queue returns the first URLs that wait for an origin: start URLs, then the others, each by due time. A URL stays in
-// the queue until its visit is committed, so a crash loses none.
-func (r *Run) Queue(ctx context.Context, origin string, limit int) ([]Queued, error) {
+// Queue returns the first URLs of a stage that wait for an origin, by due time. A URL stays in the queue until its
+// visit is committed, so a crash loses none.
+func (r *Run) Queue(ctx context.Context, stage Stage, origin string, limit int) ([]Queued, error) {
 	scan := func(rows *sql.Rows, q *Queued) error {
 		var redirects string
-		var due int64
-		err := rows.Scan(&q.URL, &q.Role, &q.FoundOn, &redirects, &q.Attempts, &due)
-		q.Origin, q.Redirects, q.Due = origin, splitURLs(redirects), time.UnixMilli(due)
+		err := rows.Scan(&q.URL, &q.Role, &q.FoundOn, &redirects, &q.Listed, (*millis)(&q.Modified), &q.Attempts,
+			(*millis)(&q.Due), &q.Indexed, &q.Reason, &q.Current, (*millis)(&q.ReadAt), &q.Last.Settings,
+			(*millis)(&q.Last.Modified), &q.Last.ETag, &q.Last.LastModified, &q.Referrer.Likeness, &q.Referrer.Echoes, &q.links)
+		q.Origin, q.Redirects, q.Depth = origin, splitURLs(redirects), int(max(stage-StagePages, 0))
 		return err
 	}
 	return collect(stream(ctx, r.db.readers, scan, `
-		SELECT url, role, found_on, redirects, attempts, due_at FROM urls
-		WHERE run_id = ? AND origin = ? AND due_at IS NOT NULL
-		ORDER BY role <> 'start', due_at, id LIMIT ?`, r.id, origin, limit))
+		SELECT u.url, u.role, u.found_on, u.redirects, u.listed, iif(u.listed, u.modified, NULL), u.attempts, u.due_at,
+			EXISTS (SELECT 1 FROM documents WHERE id = u.id), u.reason,
+			ifnull(r.current, 0) AND u.outcome IN ('indexed', 'unchanged', 'skipped'), r.read_at,
+			ifnull(r.settings, ''), r.modified, ifnull(r.etag, ''), ifnull(r.last_modified, ''),
+			ifnull(referrer.likeness, 0), ifnull(referrer.echoes, 0), r.links
+		FROM urls u LEFT JOIN readings r ON r.id = u.id
+			LEFT JOIN readings referrer ON referrer.id =
+				(SELECT id FROM urls WHERE source_id = u.source_id AND url = u.found_on AND sitemap = 0)
+		WHERE u.run_id = ? AND u.stage = ? AND u.origin = ? AND u.due_at IS NOT NULL
+		ORDER BY u.due_at, u.id LIMIT ?`, r.id, stage, origin, limit))
 }
 
-// Origins returns the origins for which URLs wait.
-func (r *Run) Origins(ctx context.Context) ([]string, error) {
-	scan := func(rows *sql.Rows, origin *string) error { return rows.Scan(origin) }
-	return collect(stream(ctx, r.db.readers, scan, `
-		SELECT DISTINCT origin FROM urls WHERE run_id = ? AND due_at IS NOT NULL`, r.id))
+// NextStage returns the lowest stage in which URLs wait, and their origins. There are none if the queue is empty.
+func (r *Run) NextStage(ctx context.Context) (stage Stage, origins []string, err error) {
+	scan := func(rows *sql.Rows, origin *string) error { return rows.Scan(&stage, origin) }
+	origins, err = collect(stream(ctx, r.db.readers, scan, `
+		SELECT DISTINCT stage, origin FROM urls WHERE run_id = ?1 AND due_at IS NOT NULL
+			AND stage = (SELECT min(stage) FROM urls WHERE run_id = ?1 AND due_at IS NOT NULL)`, r.id))
+	return stage, origins, err
 }
 
-// QueueIndexed queues every indexed page that the run has not met, and returns their number.
-func (r *Run) QueueIndexed(ctx context.Context) (int, error) {
-	result, err := r.db.writer.ExecContext(ctx, `
-		UPDATE urls SET run_id = ?1, role = ?2, redirects = '', attempts = 0, due_at = ?3
-		WHERE source_id = ?4 AND run_id <> ?1 AND NOT sitemap
-			AND EXISTS (SELECT 1 FROM documents WHERE source_id = ?4 AND url = urls.url)`,
-		r.id, RolePage, time.Now().UnixMilli(), r.sourceID)
-	if err != nil {
-		return 0, r.db.explain(err)
+// IndexedByOrigin counts the pages that the run has indexed or found unchanged.
+func (r *Run) IndexedByOrigin(ctx context.Context) (map[string]int, error) {
+	counts := map[string]int{}
+	scan := func(rows *sql.Rows, origin *string) error {
+		var n int
+		err := rows.Scan(origin, &n)
+		counts[*origin] = n
+		return err
 	}
-	queued, err := result.RowsAffected()
-	return int(queued), err
+	_, err := collect(stream(ctx, r.db.readers, scan, `
+		SELECT origin, count(*) FROM urls
+		WHERE source_id = ? AND run_id = ? AND due_at IS NULL AND outcome IN ('indexed', 'unchanged') GROUP BY origin`,
+		r.sourceID, r.id))
+	return counts, err
 }
 
-// enqueue queues each URL once a run. The exception is a redirect to a URL that itself redirected: that is visited
-// again, since the first visit may have set a cookie, and since only then does a loop show in Target.Redirects.
-func (w *batchWriter) enqueue(ctx context.Context, targets []Target) error {
+func (w *writer) enqueue(ctx context.Context, targets []Target) error {
 	for _, t := range targets {
-		queued, err := w.exec(ctx, `
-			INSERT INTO urls (source_id, url, sitemap, origin, run_id, role, found_on, redirects, due_at)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
-			ON CONFLICT DO UPDATE SET run_id = excluded.run_id, role = excluded.role, found_on = excluded.found_on,
-				redirects = excluded.redirects, attempts = 0, due_at = excluded.due_at
-			WHERE run_id <> excluded.run_id OR (excluded.redirects <> '' AND due_at IS NULL AND outcome = 'redirected')`,
-			w.run.sourceID, t.URL, t.Role.IsSitemap(), t.Origin, w.run.id, string(t.Role), t.FoundOn,
-			joinURLs(t.Redirects), w.now)
-		if err != nil {
+		if err := w.enqueueOne(ctx, t); err != nil {
 			return err
 		}
-		w.change.Queued += int(queued)
 	}
 	return nil
 }
 
-// record logs a visit and takes its URL off the queue, or defers it. It does nothing if the URL was not queued.
-func (w *batchWriter) record(ctx context.Context, v Visit) (wasQueued bool, err error) {
+// enqueueOne queues a URL once a run. The exception is a redirect to a URL that itself redirected: that is visited
+// again, since the first visit may have set a cookie, and since only then does a loop show in Target.Redirects.
+func (w *writer) enqueueOne(ctx context.Context, t Target) (err error) {
+	sitemap := t.Role.IsSitemap()
+	if t.Key != "" {
+		// A spelling that redirects, perhaps to another, is not the page's.
+		err := w.tx.QueryRowContext(ctx, `
+			SELECT url FROM urls WHERE source_id = ? AND key = ? AND key <> '' AND sitemap = ? AND outcome <> 'redirected'
+			ORDER BY id LIMIT 1`, w.run.sourceID, t.Key, sitemap).Scan(&t.URL)
+		if err != nil && !errors.Is(err, sql.ErrNoRows) {
+			return err
+		}
+	}
+	var metadata []byte
+	if len(t.Metadata) > 0 {
+		if metadata, err = json.Marshal(t.Metadata); err != nil {
+			return err
+		}
+	}
+	queued, err := w.exec(ctx, `
+		INSERT INTO urls
+			(source_id, url, sitemap, origin, key, run_id, role, stage, found_on, redirects, due_at, listed, modified, metadata)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+		ON CONFLICT DO UPDATE SET key = excluded.key, run_id = excluded.run_id, role = excluded.role, stage = excluded.stage,
+			found_on = excluded.found_on, redirects = excluded.redirects, attempts = 0, due_at = excluded.due_at,
+			listed = excluded.listed, modified = iif(excluded.listed, excluded.modified, modified),
+			metadata = iif(excluded.listed, excluded.metadata, metadata)
+		WHERE run_id <> excluded.run_id OR (excluded.redirects <> '' AND due_at IS NULL AND outcome = 'redirected')`,
+		w.run.sourceID, t.URL, sitemap, t.Origin, t.Key, w.run.id, string(t.Role), int(t.stage()), t.FoundOn,
+		joinURLs(t.Redirects), w.now, t.Listed, millis(t.Modified), string(metadata))
+	w.change.Queued += int(queued)
+	if err != nil || queued > 0 || !t.Listed && len(t.Redirects) == 0 {
+		return err
+	}
+	// The run has met the URL, but this way to it may be shorter, or say more. Of two dates, the later counts.
+	_, err = w.exec(ctx, `
+		UPDATE urls SET stage = iif(role = ?1, min(stage, ?2), stage), listed = listed OR ?3,
+			modified = iif(?3 AND (NOT listed OR modified IS NULL OR ?4 > modified), ?4, modified),
+			metadata = iif(?3 AND (NOT listed OR ?5 > metadata), ?5, metadata)
+		WHERE source_id = ?6 AND url = ?7 AND sitemap = ?8`,
+		string(t.Role), int(t.stage()), t.Listed, millis(t.Modified), string(metadata), w.run.sourceID, t.URL, sitemap)
+	return err
+}
+
+// record logs a visit and takes its URL off the queue, or defers it. It returns the URL's id, or 0 if the URL was not
+// queued, and then it does nothing.
+func (w *writer) record(ctx context.Context, v Visit) (id int64, err error) {
 	retry := !v.RetryAt.IsZero()
 	sitemap := v.Target.Role.IsSitemap()
-	changed, err := w.exec(ctx, `
-		UPDATE urls SET outcome = ?, status = ?, reason = ?, rendered = ?, visited_at = ?,
-			attempts = attempts + ?, due_at = ?
-		WHERE source_id = ? AND url = ? AND sitemap = ? AND run_id = ? AND due_at IS NOT NULL`,
-		string(v.Outcome), v.Status, v.Reason, v.Rendered, w.now,
-		retry, sql.NullInt64{Int64: v.RetryAt.UnixMilli(), Valid: retry},
-		w.run.sourceID, v.Target.URL, sitemap, w.run.id)
-	if changed > 0 && !retry {
+	err = w.tx.QueryRowContext(ctx, `
+		UPDATE urls SET outcome = ?, status = ?, reason = ?, location = ?, rendered = ?, visited_at = ?,
+			denied = iif(?, denied + 1, 0), attempts = attempts + ?, due_at = ?
+		WHERE source_id = ? AND url = ? AND sitemap = ? AND run_id = ? AND due_at IS NOT NULL RETURNING id`,
+		string(v.Outcome), v.Status, v.Reason, v.Location, v.Rendered, w.now, v.Denied, retry, millis(v.RetryAt),
+		w.run.sourceID, v.Target.URL, sitemap, w.run.id).Scan(&id)
+	if errors.Is(err, sql.ErrNoRows) {
+		return 0, nil
+	}
+	if !retry {
 		w.change.Queued--
 		w.change.count(v.Outcome, sitemap, v.Rendered, 1)
 	}
-	return changed > 0, err
+	return id, err
 }

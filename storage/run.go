@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -28,9 +29,9 @@ type Run struct {
 }
 
 // BeginRun locks the source, which it adds if need be. It resumes the source's last run if that was interrupted and
-// had the same start URLs, and otherwise begins one with an empty queue. If the source is being crawled, by any
-// process, the error is [ErrSourceBusy].
-func (db *DB) BeginRun(ctx context.Context, source string, startURLs []string) (*Run, error) {
+// had the same start URLs and plan, and otherwise begins one with an empty queue. If the source is being crawled, by
+// any process, the error is [ErrSourceBusy].
+func (db *DB) BeginRun(ctx context.Context, source string, startURLs []string, plan ...string) (*Run, error) {
 	run := &Run{db: db, source: source}
 	var err error
 	if run.sourceID, run.lock, err = db.claimSource(ctx, source); err != nil {
@@ -38,22 +39,33 @@ func (db *DB) BeginRun(ctx context.Context, source string, startURLs []string) (
 	}
 
 	starts := joinURLs(slices.Compact(slices.Sorted(slices.Values(startURLs))))
-	err = transact(ctx, db.writer, func(tx *sql.Tx) error {
+	err = run.write(ctx, func(ctx context.Context, w *writer) error {
 		var site string
-		err := tx.QueryRowContext(ctx, `
+		err := w.tx.QueryRowContext(ctx, `
 			SELECT id, site FROM runs
-			WHERE id = (SELECT max(id) FROM runs WHERE source_id = ?) AND finished_at IS NULL AND start_urls = ?`,
-			run.sourceID, starts).Scan(&run.id, &site)
-		if !errors.Is(err, sql.ErrNoRows) {
+			WHERE id = (SELECT max(id) FROM runs WHERE source_id = ?) AND finished_at IS NULL AND start_urls = ? AND plan = ?`,
+			run.sourceID, starts, strings.Join(plan, " ")).Scan(&run.id, &site)
+		if err == nil {
 			run.Resumed, run.Site = true, splitURLs(site)
+			// Whatever ended the run, such as a lost login, may have hidden pages first. They are asked for again.
+			return w.script(ctx, `
+				UPDATE urls SET due_at = ?3, attempts = 0
+				WHERE id IN (SELECT id FROM changes WHERE source_id = ?1 AND version IS NULL) AND run_id = ?2`,
+				`DELETE FROM changes WHERE source_id = ?1 AND version IS NULL`)
+		}
+		if !errors.Is(err, sql.ErrNoRows) {
 			return err
 		}
-		return tx.QueryRowContext(ctx, `
-			INSERT INTO runs (source_id, start_urls, started_at) VALUES (?, ?, ?) RETURNING id`,
-			run.sourceID, starts, time.Now().UnixMilli()).Scan(&run.id)
+		if err := w.script(ctx, discardChanges); err != nil {
+			return err
+		}
+		return w.tx.QueryRowContext(ctx, `
+			INSERT INTO runs (source_id, start_urls, plan, started_at, documents)
+			VALUES (?1, ?2, ?3, ?4, (`+countDocuments+`)) RETURNING id`,
+			run.sourceID, starts, strings.Join(plan, " "), w.now).Scan(&run.id)
 	})
 	if err != nil {
-		return nil, errors.Join(db.explain(err), run.Close())
+		return nil, errors.Join(err, run.Close())
 	}
 	return run, nil
 }
@@ -77,45 +89,41 @@ type Visit struct {
 	Status   int
 	Reason   string
 	Rendered bool
+	// Location is the URL that a redirect leads to. If that fails, the redirect removes nothing.
+	Location string
+	// Denied marks a 403. It removes the document if it is isolated and the previous run had one too.
+	Denied bool
 	// RetryAt, unless zero, keeps the URL in the queue until then and counts one failed attempt.
 	RetryAt time.Time
 
-	// Content, unless nil, becomes the URL's document. Partial content never replaces a complete copy.
+	// Content, unless nil, becomes the URL's document: at once if it has none, and otherwise at [Run.Finish]. Partial
+	// content never replaces a complete copy.
 	Content *Content
 	Partial bool
 	// Unanswered content may lack a part that never came. It does not replace a copy with more than twice its text.
 	Unanswered bool
-	// Remove deletes the URL's document.
+	// Canonical is the URL that is to be shown in place of this one, if the two pages are identical.
+	Canonical string
+	// Remove deletes the URL's document at [Run.Finish].
 	Remove bool
+	// Reading, unless nil, is kept for later runs.
+	Reading *Reading
 
 	// Found are queued, unless the run has met them already.
 	Found []Target
 }
 
 // Commit writes all of a batch or none of it, and returns the change to the run's counts.
-func (r *Run) Commit(ctx context.Context, batch Batch) (Counts, error) {
-	var w *batchWriter
-	err := transact(ctx, r.db.writer, func(tx *sql.Tx) error {
-		w = &batchWriter{run: r, tx: tx, now: time.Now().UnixMilli(), terms: newTermChanges()}
-		// Cancelling rolls the transaction back. The statements need not watch for it, which costs each a goroutine.
-		return w.write(context.WithoutCancel(ctx), batch)
+func (r *Run) Commit(ctx context.Context, batch Batch) (change Counts, err error) {
+	err = r.write(ctx, func(ctx context.Context, w *writer) error {
+		err := w.commit(ctx, batch)
+		change = w.change
+		return err
 	})
-	if err != nil {
-		return Counts{}, r.db.explain(err)
-	}
-	return w.change, nil
+	return change, err
 }
 
-// batchWriter is the state of one Commit.
-type batchWriter struct {
-	run    *Run
-	tx     *sql.Tx
-	now    int64
-	terms  termChanges
-	change Counts
-}
-
-func (w *batchWriter) write(ctx context.Context, batch Batch) error {
+func (w *writer) commit(ctx context.Context, batch Batch) error {
 	if batch.Site != nil {
 		if _, err := w.exec(ctx, `UPDATE runs SET site = ? WHERE id = ?`, joinURLs(batch.Site), w.run.id); err != nil {
 			return err
@@ -125,12 +133,9 @@ func (w *batchWriter) write(ctx context.Context, batch Batch) error {
 		return err
 	}
 	for _, visit := range batch.Visits {
-		wasQueued, err := w.record(ctx, visit)
-		switch {
-		case wasQueued && visit.Content != nil:
-			err = w.putDocument(ctx, visit)
-		case wasQueued && visit.Remove:
-			err = w.removeDocument(ctx, visit.Target.URL)
+		id, err := w.record(ctx, visit)
+		if id != 0 {
+			err = w.learn(ctx, id, visit)
 		}
 		if err != nil {
 			return err
@@ -139,22 +144,7 @@ func (w *batchWriter) write(ctx context.Context, batch Batch) error {
 			return err
 		}
 	}
-	return w.terms.apply(ctx, w.tx, &w.run.analyzer)
-}
-
-// exec returns the number of rows changed. The driver keeps each statement prepared.
-func (w *batchWriter) exec(ctx context.Context, statement string, args ...any) (int64, error) {
-	result, err := w.tx.ExecContext(ctx, statement, args...)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
-}
-
-// Finish marks the run as complete, so that the next one begins afresh.
-func (r *Run) Finish(ctx context.Context) error {
-	_, err := r.db.writer.ExecContext(ctx, `UPDATE runs SET finished_at = ? WHERE id = ?`, time.Now().UnixMilli(), r.id)
-	return r.db.explain(err)
+	return nil
 }
 
 // Close unlocks the source. A run that was not finished can be resumed.

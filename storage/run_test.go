@@ -28,7 +28,8 @@ func begin(t *testing.T, db *DB) *Run {
 
 // next finishes a run and begins the following one.
 func next(run *Run) *Run {
-	check(errors.Join(run.Finish(context.Background()), run.Close()))
+	must(run.Finish(context.Background(), true))
+	check(run.Close())
 	return must(run.db.BeginRun(context.Background(), "docs", []string{origin}))
 }
 
@@ -52,8 +53,10 @@ func find(db *DB, term string) (names []string) {
 }
 
 func queue(run *Run) (names []string) {
-	for _, queued := range must(run.Queue(context.Background(), origin, 100)) {
-		names = append(names, nameOf(queued.URL))
+	for stage := range StagePages + 1 {
+		for _, queued := range must(run.Queue(context.Background(), stage, origin, 100)) {
+			names = append(names, nameOf(queued.URL))
+		}
 	}
 	return names
 }
@@ -80,7 +83,7 @@ func TestQueueOrderAndLog(t *testing.T) {
 	store(run, Visit{Target: linked, Outcome: Gone, Status: 410, Reason: "removed"})
 	log := must(collect(run.Log(t.Context(), LogFilter{WithReason: true})))
 	if len(log) != 1 || time.Since(log[0].Time) > time.Minute ||
-		log[0] != (LogEntry{linked.URL, RolePage, Gone, 410, "removed", page("a").URL, log[0].Time}) {
+		log[0] != (LogEntry{linked.URL, "docs", RolePage, Gone, 410, "removed", page("a").URL, log[0].Time, false}) {
 		t.Errorf("log %+v", log)
 	}
 }
@@ -132,10 +135,11 @@ func TestUnchangedDocumentIsNotWritten(t *testing.T) {
 	}
 }
 
-// Whatever is stored, replaced and removed, in one batch or several, documents and terms agree with a simple model.
+// Whatever is stored, replaced and removed, documents and terms agree with a simple model, in which the first of
+// identical pages stands for the others.
 func TestDocumentsAndTermsFollowTheVisits(t *testing.T) {
 	db := newDB(t)
-	run := begin(t, db)
+	run := must(db.BeginRun(t.Context(), "docs", []string{origin}))
 	defer func() { check(run.Close()) }()
 	words, names := []string{"lion", "wolf", "bear"}, []string{"a", "b", "c"}
 	type copyOf struct {
@@ -145,38 +149,37 @@ func TestDocumentsAndTermsFollowTheVisits(t *testing.T) {
 	model := map[string]copyOf{}
 	rapid.Check(t, func(t *rapid.T) {
 		var visits []Visit
-		after := maps.Clone(model)
-		for range rapid.IntRange(1, 6).Draw(t, "visits") {
-			name := rapid.SampledFrom(names).Draw(t, "name")
-			// A URL that redirected can be queued again, so one batch can change a document many times.
-			visit := Visit{Target: page(name), Outcome: Redirected}
-			visit.Target.Redirects = []string{origin}
+		for _, name := range rapid.Permutation(names).Draw(t, "order") {
+			visit := Visit{Target: page(name), Outcome: Indexed}
 			fresh := copyOf{rapid.SampledFrom(words).Draw(t, "text"), rapid.Bool().Draw(t, "partial")}
-			switch old, ok := after[name]; rapid.SampledFrom([]string{"store", "remove", "fail"}).Draw(t, "action") {
+			switch old, ok := model[name]; rapid.SampledFrom([]string{"store", "remove", "fail"}).Draw(t, "action") {
 			case "store":
 				visit.Content, visit.Partial = &Content{Text: fresh.text}, fresh.partial
 				if !ok || old.partial || !fresh.partial {
-					after[name] = fresh
+					model[name] = fresh
 				}
 			case "remove":
 				visit.Remove = true
-				delete(after, name)
+				delete(model, name)
 			}
-			visits = append(visits, Visit{Found: []Target{visit.Target}}, visit)
+			visits = append(visits, visit)
 		}
-		must(run.Commit(t.Context(), Batch{Visits: visits}))
-		model = after
+		store(run, visits...)
+		run = next(run)
 
-		stored := map[string]copyOf{}
+		shown, stored := map[string]copyOf{}, map[string]copyOf{}
+		for _, word := range words {
+			var want []string
+			if i := slices.IndexFunc(names, func(name string) bool { return model[name].text == word }); i >= 0 {
+				want, shown[names[i]] = names[i:i+1], model[names[i]]
+			}
+			expect(t, word, find(db, word), want...)
+		}
 		for _, d := range must(collect(db.Documents(t.Context(), "docs"))) {
 			stored[nameOf(d.URL)] = copyOf{d.Text, d.Partial}
 		}
-		if !maps.Equal(stored, model) {
-			t.Fatalf("stored %v, want %v", stored, model)
-		}
-		for _, word := range words {
-			want := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return model[name].text != word })
-			expect(t, word, find(db, word), want...)
+		if !maps.Equal(stored, shown) {
+			t.Fatalf("stored %v, want %v", stored, shown)
 		}
 	})
 }

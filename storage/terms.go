@@ -39,6 +39,8 @@ func (t termChanges) apply(ctx context.Context, tx *sql.Tx, analyzer *analyze.An
 			return err
 		}
 	}
+	clear(t.removed)
+	clear(t.added)
 	return nil
 }
 
@@ -63,7 +65,7 @@ func rebuildTerms(ctx context.Context, tx *sql.Tx) error {
 		return err
 	}
 	var analyzer analyze.Analyzer
-	for document, err := range stream(ctx, tx, scanDocument, selectDocuments+`ORDER BY d.id`) {
+	for document, err := range stream(ctx, tx, scanDocument, selectDocuments+`WHERE shown ORDER BY d.id`) {
 		if err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -45,15 +46,25 @@ After Ctrl-C, the same command resumes.`,
 			if err := errors.Join(crawlAll(cmd, db, selections), db.Close()); err != nil {
 				return err
 			}
-			fmt.Fprintln(cmd.ErrOrStderr(), "Next:", suggest(cmd, "search", "WORDS"))
+			if !isDryRun(cmd) {
+				fmt.Fprintln(cmd.ErrOrStderr(), "Next:", suggest(cmd, "search", "WORDS"))
+			}
 			return nil
 		},
 	}
 	cmd.Flags().StringVar(&name, "source", "", "the `name` of the configured source to crawl, or a name for the URLs")
+	cmd.Flags().String("mode", "", "the `mode` of updating: refresh (new and newer pages), rescan (the default) or rebuild")
+	cmd.Flags().Bool("dry-run", false, "print what would be added, updated and removed, and change nothing")
+	cmd.Flags().Bool("allow-deletions", false, "let the run remove or empty more than a quarter of the source")
 	addDelayFlag(cmd)
 	addLoginFlags(cmd)
 	addBrowserFlags(cmd)
 	return cmd
+}
+
+func isDryRun(cmd *cobra.Command) bool {
+	dry, _ := cmd.Flags().GetBool("dry-run") // false for a command without the flag
+	return dry
 }
 
 func addDelayFlag(cmd *cobra.Command) {
@@ -79,7 +90,9 @@ func crawlAll(cmd *cobra.Command, db *storage.DB, selections []configs.Selection
 		case err == nil:
 			continue
 		case cmd.Context().Err() != nil:
-			fmt.Fprintln(cmd.ErrOrStderr(), "Run the same command again to resume.")
+			if !isDryRun(cmd) {
+				fmt.Fprintln(cmd.ErrOrStderr(), "Run the same command again to resume.")
+			}
 			return errReported
 		case len(selections) > 1:
 			err = fmt.Errorf("%s: %w", selection.Name, err)
@@ -106,18 +119,31 @@ func crawlOne(cmd *cobra.Command, db *storage.DB, selection configs.Selection) e
 			printable(selection.Name))
 	}
 	display := newDisplay(out)
-	summary, err := crawl.Run(ctx, db, selection.Source, func(p crawl.Progress) {
+	closeDisplay := sync.OnceFunc(display.close)
+	progress := func(p crawl.Progress) {
 		// Ctrl-C may have ended the reader of a pipe too, and a write would end this program before it has cleaned up.
 		if ctx.Err() == nil {
 			display.update(p)
 		}
-	})
-	display.close()
+	}
+	var summary crawl.Summary
+	var err error
+	if isDryRun(cmd) {
+		summary, err = crawl.DryRun(ctx, db, selection.Source, progress, func(d storage.Difference) error {
+			closeDisplay()
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), strings.TrimSpace(d.Action+"\t"+printable(d.URL)+"\t"+printable(d.Reason)))
+			return err
+		})
+		defer fmt.Fprintln(out, "This was a dry run, and the index is as it was.")
+	} else {
+		summary, err = crawl.Run(ctx, db, selection.Source, progress)
+	}
+	closeDisplay()
 	if summary.JarNote != "" { // also after a failure, which it may explain
 		defer fmt.Fprintln(out, "  note:", printable(summary.JarNote))
 	}
 	switch {
-	case err == nil:
+	case err == nil, errors.As(err, new(*crawl.LossError)):
 		printSummary(out, summary)
 	case ctx.Err() != nil:
 		fmt.Fprintf(out, "Stopped %s with %d done and %d queued.\n", printable(selection.Name), summary.Done(), summary.Queued)
@@ -132,7 +158,8 @@ func printSummary(w io.Writer, s crawl.Summary) {
 		what string
 	}{
 		{s.Rendered, "rendered in Chrome"}, {s.Redirected, "redirected"}, {s.Skipped, "skipped"},
-		{s.Gone, "gone"}, {s.Failed, "failed"},
+		{s.Gone, "gone"}, {s.Failed, "failed"}, {s.Limited, "over a limit"},
+		{s.Unchanged, "unchanged"}, {s.Updated, "updated"}, {s.Removed, "removed"},
 	} {
 		if detail.n > 0 {
 			details = append(details, fmt.Sprintf("%d %s", detail.n, detail.what))
@@ -161,6 +188,12 @@ func printSummary(w io.Writer, s crawl.Summary) {
 	}
 	for _, note := range s.Notes {
 		fmt.Fprintln(w, "  note:", printable(note.String()))
+	}
+	if s.Blocked > 0 {
+		fmt.Fprintf(w, "  note: %s answered 403 and were kept; %s\n", count(s.Blocked, "page"), storage.BlockRemedy)
+	}
+	for _, rule := range s.Unmatched {
+		fmt.Fprintln(w, "  matched nothing:", printable(rule))
 	}
 }
 

@@ -83,6 +83,8 @@ func newRootCommand() *cobra.Command {
 		newCrawlCommand(),
 		newSearchCommand(),
 		newExportCommand(),
+		newLogCommand(),
+		newIndexCommand(),
 		newRenderCommand(),
 		newSitemapCommand(),
 		newInitCommand(),

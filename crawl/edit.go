@@ -1,0 +1,99 @@
+package crawl
+
+import (
+	"context"
+	"errors"
+
+	"github.com/rendex/rendex/crawl/scope"
+	"github.com/rendex/rendex/storage"
+)
+
+// Spellings returns a typed URL normalised, as the source would store it, and as the key that its spellings share.
+func (s Source) Spellings(typed string) (normal, identity, key string, err error) {
+	rules, err := scope.NewRules(s.Scope)
+	if err != nil {
+		return "", "", "", err
+	}
+	if normal, err = scope.Start(typed); err != nil {
+		return "", "", "", err
+	}
+	identity = rules.Identify(normal)
+	return normal, identity, rules.Key(identity), nil
+}
+
+// Add indexes pages now, and in every later run of the source, whatever its rules say. Their links are not followed now.
+// It is a [Run] of those pages alone, so an interrupted run of the source will begin again. If none of the pages
+// could be indexed, the error is a [*StartError] or an [*EmptyError].
+func Add(ctx context.Context, db *storage.DB, source Source, urls []string, progress func(Progress)) (Summary, error) {
+	source, visitor, err := prepare(source)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer visitor.Close()
+	source.only, source.Updates.Mode, source.Limits = []string{}, Rebuild, Limits{}
+	for _, typed := range urls {
+		url, _, err := pin(ctx, db, source, typed, true)
+		if err != nil {
+			return Summary{}, err
+		}
+		source.only = append(source.only, url)
+	}
+	return runWith(ctx, db, source, visitor, progress)
+}
+
+// Remove deletes a page from the source and keeps it out of later runs, which still follow its links. It tells whether
+// the page was indexed.
+func Remove(ctx context.Context, db *storage.DB, source Source, url string) (bool, error) {
+	_, removed, err := pin(ctx, db, source, url, false)
+	return removed, err
+}
+
+func pin(ctx context.Context, db *storage.DB, source Source, typed string, added bool) (url string, removed bool, err error) {
+	_, url, key, err := source.Spellings(typed)
+	if err != nil {
+		return "", false, err
+	}
+	if !source.Scope.IgnoreCase {
+		key = ""
+	}
+	removed, err = db.Pin(ctx, source.Name, storage.Pin{URL: url, Added: added}, key)
+	return url, removed, err
+}
+
+// DryRun is [Run] on a copy of the index. It calls each for the pages that would be added, updated or removed. Of the
+// index itself, only the saved cookies change.
+func DryRun(
+	ctx context.Context, db *storage.DB, source Source, progress func(Progress), each func(storage.Difference) error,
+) (summary Summary, err error) {
+	source, visitor, err := prepare(source)
+	if err != nil {
+		return summary, err
+	}
+	defer visitor.Close()
+	jar, err := OpenJar(ctx, db, source, visitor.Session())
+	if err != nil {
+		return summary, err
+	}
+	defer func() { err = errors.Join(err, jar.Close()) }()
+	copied, err := db.Rehearse(ctx, source.Name)
+	if err != nil {
+		return summary, err
+	}
+	defer func() { err = errors.Join(err, copied.Close()) }()
+
+	summary, runErr := runWithJar(ctx, copied.DB, source, visitor, progress, func(*storage.Run) (*Jar, error) {
+		return unsaved(jar.Note), nil
+	})
+	if runErr != nil && !errors.As(runErr, new(*LossError)) && !errors.As(runErr, new(*EmptyError)) {
+		return summary, runErr
+	}
+	for difference, err := range copied.Differences(ctx) {
+		if err == nil {
+			err = each(difference)
+		}
+		if err != nil {
+			return summary, err
+		}
+	}
+	return summary, runErr
+}

@@ -1,0 +1,78 @@
+package crawl
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+
+	"github.com/rendex/rendex/crawl/extract"
+	"github.com/rendex/rendex/crawl/scope"
+	"github.com/rendex/rendex/crawl/visit"
+	"github.com/rendex/rendex/storage"
+)
+
+// settlePage returns the links to follow. Those of a page that was not read in full include the ones it had before.
+func (c *coordinator) settlePage(v *storage.Visit, e entry, result visit.Result) (links []string) {
+	switch result.Outcome {
+	case visit.Gone:
+		v.Outcome, v.Remove = storage.Gone, true
+		return nil
+	case visit.Failed:
+		v.Denied = result.Status == http.StatusForbidden && !result.Challenged && !result.Transient
+		return e.Links()
+	case visit.Unchanged:
+		if v.Outcome, v.Reason = storage.Skipped, e.Reason; e.Indexed {
+			v.Outcome, v.Reason = storage.Unchanged, cmp.Or(result.Reason, "the server says that it has not changed")
+			c.countPage(e.Origin)
+		}
+		return e.Links()
+	}
+
+	links = result.Links
+	if result.Canonical != "" {
+		v.Canonical, links = c.rules.Identify(result.Canonical), append(slices.Clip(links), result.Canonical)
+	}
+	if result.Partial || result.Unanswered {
+		links = union(links, e.Links())
+	}
+	echo, trap := c.echo(e, result.Document)
+	switch limit := c.reached(c.host(e.Origin), 0, 0); {
+	case e.decision.Action != scope.Index:
+		v.Outcome, v.Reason, v.Remove = storage.Skipped, e.decision.Rule, true
+	case result.Document == nil:
+		v.Outcome, v.Remove = storage.Skipped, result.Outcome == visit.Skipped && !result.Partial
+	case limit != "":
+		v.Outcome, v.Reason = storage.Limited, limit
+	case trap != "":
+		v.Outcome, v.Reason = storage.Trap, trap
+	default:
+		v.Outcome, v.Content, v.Unanswered = storage.Indexed, contentOf(result.Document), result.Unanswered
+		c.countPage(e.Origin)
+	}
+	if trap != "" {
+		links = nil
+	}
+	v.Partial = result.Partial
+	v.Reading = &storage.Reading{
+		Settings: c.settingsFor(e), Modified: e.Modified, Echo: echo, Links: links,
+		ETag: result.Validators.ETag, LastModified: result.Validators.LastModified,
+	}
+	return links
+}
+
+// union returns a, followed by the URLs that only b has.
+func union(a, b []string) []string {
+	sorted := slices.Sorted(slices.Values(a))
+	return slices.Concat(a, slices.DeleteFunc(b, func(url string) bool {
+		_, found := slices.BinarySearch(sorted, url)
+		return found
+	}))
+}
+
+func contentOf(d *extract.Document) *storage.Content {
+	content := &storage.Content{Title: d.Title, Description: d.Description, Language: d.Language, Text: d.Text}
+	for _, heading := range d.Headings {
+		content.Headings = append(content.Headings, storage.Heading(heading))
+	}
+	return content
+}

@@ -1,0 +1,75 @@
+package crawl
+
+import (
+	"time"
+
+	"github.com/rendex/rendex/crawl/scope"
+	"github.com/rendex/rendex/crawl/visit"
+	"github.com/rendex/rendex/storage"
+)
+
+// entry is a queued URL whose turn has come.
+type entry struct {
+	storage.Queued
+	// decision is Exclude only if the URL must not be requested.
+	decision scope.Decision
+	// added tells that the user added the URL, or one that redirects to it.
+	added bool
+}
+
+// screen applies the source's rules, and the pins that outrank them.
+func (c *coordinator) screen(q storage.Queued) entry {
+	e := entry{Queued: q}
+	if q.Role.IsSitemap() {
+		e.decision = c.rules.CheckSitemap(q.URL)
+		return e
+	}
+	e.decision = c.rules.Check(q.URL)
+	added, pinned := c.pins[c.pinKey(q.URL)]
+	switch {
+	case pinned && !added:
+		e.decision.Rule = storage.ReasonRemoved
+		if e.decision.Action == scope.Index {
+			e.decision.Action = scope.FollowOnly
+		}
+	case added, c.pins[c.pinKey(firstOf(q.Target))]:
+		e.decision, e.added = scope.Decision{Action: scope.Index}, true
+	}
+	// A start URL is always read, as it may be a sitemap, or the only way into the site.
+	if e.decision.Action == scope.Exclude && (q.Role == storage.RoleStart || c.source.Scope.ExpandBeforeFiltering && len(c.site) > 0) {
+		e.decision.Action = scope.FollowOnly
+	}
+	return e
+}
+
+func (c *coordinator) pinKey(url string) string { return c.rules.Key(c.rules.Identify(url)) }
+
+// settleUnvisited gives a URL its outcome if that takes no request, and tells whether it did.
+func (c *coordinator) settleUnvisited(h *host, e entry, now time.Time) bool {
+	v := storage.Visit{Target: e.Target}
+	refusal, refused := h.refusal(e.URL)
+	switch limit, trap := c.limitReached(h, e.Role, 0, 0), c.trapByShape(e); {
+	case e.decision.Action == scope.Exclude:
+		v.Outcome, v.Reason, v.Remove = storage.Skipped, e.decision.Rule, !e.Role.IsSitemap()
+	case limit != "":
+		v.Outcome, v.Reason = storage.Limited, limit
+	case trap != "":
+		v.Outcome, v.Reason = storage.Trap, trap
+	case e.Role == storage.RoleUnlinked && len(e.Redirects) == 0 && c.rules.Identify(e.URL) != e.URL:
+		// The settings that give a URL its identity have changed.
+		c.settle(e, visit.Result{Outcome: visit.Redirected, Location: c.rules.Identify(e.URL)})
+		return true
+	case refused:
+		c.settle(e, refusal)
+		return true
+	default:
+		reason := c.vouchedFor(e, now)
+		if reason == "" || h.rules == nil {
+			return false
+		}
+		c.settle(e, visit.Result{Outcome: visit.Unchanged, Reason: reason})
+		return true
+	}
+	c.record(v)
+	return true
+}

@@ -1,0 +1,68 @@
+package crawl
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+	"pgregory.net/rapid"
+)
+
+func listed(text string, table bool) (urls []string, err error) {
+	err = scanURLList(strings.NewReader(text), table, func(url string) bool {
+		urls = append(urls, url)
+		return true
+	})
+	return urls, err
+}
+
+func TestURLListsAsPeopleSaveThem(t *testing.T) {
+	want := []string{"https://example.com/a,b;c", "https://example.com/caf%C3%A9"}
+	rapid.Check(t, func(t *rapid.T) {
+		pick := func(choices ...string) string { return rapid.SampledFrom(choices).Draw(t, "choice") }
+		table := rapid.Bool().Draw(t, "table")
+		row := pick("URL", "  URL ", `"URL"`, "URL\tA note", "7\tURL", "URL # a note")
+		if table {
+			row = pick(`"URL"`, `"URL",Tea`, `1;"URL";Tea`, `"Tea, green","URL"`, "Tea, green\tURL", `,"URL",`)
+		}
+		end := pick("\n", "\r\n", "\r", "\n\n", "\n# https://example.com/old\n", "\n,,\n")
+		text := pick("", "url"+end, "Our pages"+end+end+"URL,Title"+end) +
+			strings.Replace(row, "URL", pick("https://", "HTTPS://", "")+"example.com/a,b;c", 1) + end +
+			strings.Replace(row, "URL", "https://Example.com/café", 1) + pick("", end)
+		text = pick(text, "\ufeff"+text, must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)))
+		if got, err := listed(text, table); err != nil || !slices.Equal(got, want) {
+			t.Fatalf("%q gave %q, %v", text, got, err)
+		}
+	})
+}
+
+func TestMistakesInAURLList(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                            "holds no URL",
+		"example.com\n/about":         "line 2 holds no URL",
+		"htp://example.com":           "line 1: ",
+		"https://example.com/caf\xe9": "not UTF-8",
+		strings.Repeat("x", 2<<20):    "longer than",
+	} {
+		if _, err := listed(text, false); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestSourceFollowsItsURLList(t *testing.T) {
+	s, db := newSite(t, routes{"/a": page("a", "linked"), "/b": named, "/linked": named}), newDB(t)
+	source := quick()
+	source.URLListFile = filepath.Join(t.TempDir(), "pages.txt")
+	for _, names := range []string{"a b", "b"} {
+		list := s.URL + "/" + strings.ReplaceAll(names, " ", "\n"+s.URL+"/")
+		if err := os.WriteFile(source.URLListFile, []byte(list), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		crawl(t, db, source)
+		expectTitles(t, db, names)
+	}
+}

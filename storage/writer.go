@@ -1,0 +1,66 @@
+package storage
+
+import (
+	"context"
+	"database/sql"
+	"time"
+)
+
+// writer is one transaction on a source.
+type writer struct {
+	run    *Run
+	tx     *sql.Tx
+	now    int64
+	change Counts
+	terms  termChanges
+	// contested holds the likenesses for which the page to show must be chosen anew.
+	contested map[string]bool
+}
+
+// write runs work in a transaction, and brings the full-text index up to date at its end.
+func (r *Run) write(ctx context.Context, work func(context.Context, *writer) error) error {
+	return r.db.explain(transact(ctx, r.db.writer, func(tx *sql.Tx) error {
+		w := &writer{run: r, tx: tx, now: time.Now().UnixMilli(), terms: newTermChanges(), contested: map[string]bool{}}
+		// Cancelling rolls the transaction back. The statements need not watch for it, which costs each a goroutine.
+		ctx := context.WithoutCancel(ctx)
+		if err := work(ctx, w); err != nil {
+			return err
+		}
+		return w.publish(ctx)
+	}))
+}
+
+// publish makes the documents that have been written searchable, and forgets them.
+func (w *writer) publish(ctx context.Context) error {
+	for likeness := range w.contested {
+		if err := w.elect(ctx, []byte(likeness)); err != nil {
+			return err
+		}
+	}
+	clear(w.contested)
+	return w.terms.apply(ctx, w.tx, &w.run.analyzer)
+}
+
+// exec returns the number of rows changed. The driver keeps each statement prepared.
+func (w *writer) exec(ctx context.Context, statement string, args ...any) (int64, error) {
+	result, err := w.tx.ExecContext(ctx, statement, args...)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+// script runs statements in which ?1 is the source, ?2 the run and ?3 the time.
+func (w *writer) script(ctx context.Context, statements ...string) error {
+	for _, statement := range statements {
+		if _, err := w.tx.ExecContext(ctx, statement, w.run.sourceID, w.run.id, w.now); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ask scans the one row of a query whose parameters are those of script.
+func (w *writer) ask(ctx context.Context, query string, into ...any) error {
+	return w.tx.QueryRowContext(ctx, query, w.run.sourceID, w.run.id, w.now).Scan(into...)
+}
