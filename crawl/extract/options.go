@@ -25,6 +25,8 @@ type Options struct {
 	// IncludeXPath, unless it is empty, describes the only HTML pages to index. It beats NoIndexXPath.
 	IncludeXPath []string `mapstructure:"include_xpath" json:"include_xpath,omitempty"`
 	NoIndexXPath []string `mapstructure:"no_index_xpath" json:"no_index_xpath,omitempty"`
+	// IgnoreCanonical leaves [Page.Canonical] out of a visit's result.
+	IgnoreCanonical bool `mapstructure:"ignore_canonical" json:"ignore_canonical,omitempty"`
 	// KeepNotFound indexes the pages that [Page.SaysNotFound] would remove.
 	KeepNotFound bool `mapstructure:"keep_not_found_pages" json:"keep_not_found,omitempty"`
 

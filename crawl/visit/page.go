@@ -115,7 +115,8 @@ func (v *Visitor) pageResult(job *visit, page extract.Page, header http.Header) 
 	}
 
 	result := Result{Outcome: Read, Document: &page.Document, Links: links}
-	if canonical := page.Canonical(); canonical != "" && !v.isOnePage(canonical, page.URL) && !v.secrets.Holds(canonical) {
+	canonical := page.Canonical()
+	if canonical != "" && !v.page.IgnoreCanonical && !v.isOnePage(canonical, page.URL) && !v.secrets.Holds(canonical) {
 		result.Canonical = canonical
 	}
 	if !v.isOnePage(job.URL, page.URL) {

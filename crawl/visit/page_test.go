@@ -107,6 +107,7 @@ func TestPageSettings(t *testing.T) {
 		"canonical":            {htmlPage(`<base href=/v2/><link rel=Canonical href=y#top>Hi`), nil, "read Hi [] /v2/y"},
 		"canonical to itself":  {htmlPage(`<link rel=canonical href=/x>Hi`), nil, "read Hi []"},
 		"canonical respelled":  {htmlPage(`<link rel=canonical href=/X>Hi`), func(o *Options) { o.Scope.IgnoreCase = true }, "read Hi []"},
+		"canonical ignored":    {htmlPage(`<link rel=canonical href=/y>Hi`), func(o *Options) { o.Page.IgnoreCanonical = true }, "read Hi []"},
 		"canonical header":     {htmlPage("Hi", `Link: </a,b>; title="c, d"; rel=next, <y>; REL="canonical"`), nil, "read Hi [] /y"},
 		"canonicals that vary": {htmlPage(`<link rel=canonical href=/z>Hi`, "Link: </y>; rel=canonical"), nil, "read Hi []"},
 	} {
