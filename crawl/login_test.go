@@ -31,14 +31,19 @@ func TestStandardLoginFindsTheForm(t *testing.T) {
 			<form method=post action=/join><input name=email type=email><input name=a type=password><input name=b type=password><button>Register</button></form>
 			<form method=post action=/session><input name=tenant hidden><input name=user><input name=pass type=password><button type=button>Show password</button>
 			<button formaction=/forgot>Forgot it?</button><input type=submit value=Anmelden></form><form><input type=email><button>Subscribe</button></form>`,
-		"without a form":  `<input type=search><input id=u><input id=p type=password><div role=button onclick="send(u, p)">Log in</div><script>` + sendByScript + `</script>`,
-		"by Enter alone":  `<input id=u><input id=p type=password onkeydown="event.key == 'Enter' && event.isTrusted && send(u, p)"><script>` + sendByScript + `</script>`,
-		"password only":   `<form method=post action=/session><input name=pass type=password><button>Unlock</button></form>`,
-		"already filled":  `<form method=post action=/session><input name=user value=someone><input name=pass type=password value=old><button>Go</button></form>`,
-		"in a frame":      `<h1>Welcome</h1><iframe srcdoc='<form method=post action=/session target=_top><input name=user><input name=pass type=password><button>Sign in</button></form>'></iframe>`,
-		"under a banner":  plainForm + `<div style="position: fixed; inset: 0; background: #fff">Cookies</div>`,
-		"behind a button": `<button onclick="this.outerHTML = t.innerHTML">Sign in</button><template id=t>` + plainForm + `</template>`,
-		"sent by GET":     `<form action=/session><input name=user><input name=pass type=password><button>Sign in</button></form>`,
+		"without a form":             `<input type=search><input id=u><input id=p type=password><div role=button onclick="send(u, p)">Log in</div><script>` + sendByScript + `</script>`,
+		"by Enter alone":             `<input id=u><input id=p type=password onkeydown="event.key == 'Enter' && event.isTrusted && send(u, p)"><script>` + sendByScript + `</script>`,
+		"password only":              `<form method=post action=/session><input name=pass type=password><button>Unlock</button></form>`,
+		"already filled":             `<form method=post action=/session><input name=user value=someone><input name=pass type=password value=old><button>Go</button></form>`,
+		"in a frame":                 `<h1>Welcome</h1><iframe srcdoc='<form method=post action=/session target=_top><input name=user><input name=pass type=password><button>Sign in</button></form>'></iframe>`,
+		"under a banner":             plainForm + `<div style="position: fixed; inset: 0; background: #fff">Cookies</div>`,
+		"behind a button":            `<button onclick="this.outerHTML = t.innerHTML">Sign in</button><template id=t>` + plainForm + `</template>`,
+		"in a dialog on a long page": `<button onclick="d.showModal()">Log in</button><p>` + strings.Repeat("word ", 300) + `<dialog id=d>` + plainForm + `</dialog>`,
+		"with decoys": `<h1>Sign in</h1><form onsubmit="event.preventDefault(); this.outerHTML = t.innerHTML"><input name=user>
+			<input type=password aria-hidden=true tabindex=-1><input type=password style="position: absolute; left: -9999px"><button>Next</button></form>
+			<template id=t><form method=post action=/session><input name=pass type=password><button>Sign in</button></form></template>`,
+		"that pauses": `<input id=u><input id=p type=password><button onclick="setTimeout(send, 1500, u, p)">Sign in</button><script>` + sendByScript + `</script>`,
+		"sent by GET": `<form action=/session><input name=user><input name=pass type=password><button>Sign in</button></form>`,
 		"in two steps, in components": `<h1>Sign in</h1><div id=host></div><script>` + sendByScript + `
 			const field = (type) => { const e = document.createElement("x-field"), r = e.attachShadow({mode: "closed"}); r.innerHTML = "<label>Email or password <input type=" + type + "></label>";
 				Object.defineProperty(e, "value", {get: () => r.querySelector("input").value}); return e };
@@ -49,7 +54,11 @@ func TestStandardLoginFindsTheForm(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p, db := newPortal(t), newDB(t)
 			p.set(routes{"/login": respond("text/html; charset=utf-8", form)})
-			crawl(t, db, p.source())
+			source := p.source()
+			if name == "that pauses" {
+				source.Browser.NearTimers = time.Second
+			}
+			crawl(t, db, source)
 			expectPrivatePages(t, db)
 			p.expectLogins(t, 1, 1)
 		})
@@ -165,6 +174,7 @@ func TestPasswordReachesNoOtherOrigin(t *testing.T) {
 		"old charset":     strings.Replace(plainForm, "action=/session", "accept-charset=latin1 action=OTHER/take", 1),
 		"redirect 307":    strings.Replace(plainForm, "/session", "/forward", 1),
 		"JSON":            `<input id=p type=password><button onclick="fetch('OTHER/take', {method: 'POST', body: JSON.stringify({p: p.value})})">Sign in</button>`,
+		"Basic":           `<input id=p type=password><button onclick="fetch('OTHER/take', {method: 'POST', body: btoa('a:' + unescape(encodeURIComponent(p.value)))})">Sign in</button>`,
 		"image":           `<input id=p type=password><button onclick="new Image().src = 'OTHER/take?' + encodeURIComponent(p.value)">Sign in</button>`,
 		"frame that lies": `<iframe src=OTHER/liar></iframe>`,
 		"frame":           `<iframe src=OTHER/form></iframe>`,

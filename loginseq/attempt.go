@@ -5,6 +5,8 @@ import (
 	"errors"
 	"net/http"
 	"strings"
+
+	"github.com/rendex/rendex/render"
 )
 
 // attempt is one login under way.
@@ -16,8 +18,12 @@ type attempt struct {
 	// wanted is the page that asked for the login, if any.
 	wanted string
 
-	page  page
-	guard *guard
+	page page
+	// session is the login's own. cookiesBefore are its cookies when the password was typed, if that has been.
+	session       *Session
+	sentPassword  bool
+	cookiesBefore map[render.CookieKey]render.Cookie
+	guard         *guard
 	// step is what is being done.
 	step string
 }
@@ -31,7 +37,7 @@ func (l *Login) signIn(ctx context.Context, a attempt) (landed string, err error
 		// The storage is left out: an app that finds a token there, though an expired one, may not show its form.
 		own.adopt(l.session.Snapshot().Cookies, nil)
 	}
-	a.login, a.guard = l, newGuard(l)
+	a.login, a.session, a.guard = l, own, newGuard(l)
 	transport := own.Transport(a.guard)
 
 	likely := false
@@ -59,6 +65,7 @@ func (l *Login) signIn(ctx context.Context, a attempt) (landed string, err error
 	l.session.adopt(state.Cookies, state.Storage)
 	l.logins.Add(1)
 	l.generation++
+	l.sentPassword = l.sentPassword || a.sentPassword
 	l.remember(func(m *Memory) {
 		// A URL with a query may hold a ticket that works once.
 		if m.SignedIn = true; likely && m.LikelyURL == "" && landed == withoutQuery(landed) {

@@ -76,6 +76,10 @@ func (a *attempt) enter(ctx context.Context, entries []entry) (last *control, er
 	return last, nil
 }
 
+func (a *attempt) notePassword() {
+	a.sentPassword, a.cookiesBefore = true, a.session.Snapshot().Cookies
+}
+
 func describeValue(value string) string {
 	return map[string]string{UsernameValue: " with the username", PasswordValue: " with the password", CodeValue: " with a one-time code"}[value]
 }
@@ -96,6 +100,7 @@ func (a *attempt) resolve(ctx context.Context, value, origin string, intoPasswor
 		if l.opts.Password == "" {
 			return "", errors.New("the site asks for a password: put it in RENDEX_PASSWORD")
 		}
+		a.notePassword()
 		return l.opts.Password, nil
 	case CodeValue:
 		codes, err := newCodes(l.opts.TOTPSecret)
@@ -111,6 +116,7 @@ func (a *attempt) resolve(ctx context.Context, value, origin string, intoPasswor
 	}
 	if intoPasswordField {
 		a.guard.add(value)
+		a.notePassword()
 	}
 	return value, nil
 }

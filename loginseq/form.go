@@ -17,9 +17,14 @@ var (
 	// asideWords mark the buttons of a login form that do something else.
 	asideWords = regexp.MustCompile(`(?i)forgot|reset|show|hide|reveal|cancel|back|help|search|\b(with|using|another|different)\b|passkey|vergessen|oubli`)
 
-	usernameWords = regexp.MustCompile(`(?i)user|login|log\b|e-?mail|account|identifi|benutzer|usuario|utilisateur|\buid\b`)
-	searchWords   = regexp.MustCompile(`(?i)search|query|\bq\b|suche|recherche`)
-	codeWords     = regexp.MustCompile(`(?i)one-time|otp|\botc\b|\b(2fa|mfa|tfa)|two.?factor|authenticat|verification|passcode|\bcode\b|token`)
+	failureWords = regexp.MustCompile(`(?i)(invalid|incorrect|wrong|bad|unknown) (user|e-?mail|password|credential|login)|` +
+		`(login|log in|sign.?in|authentication) (has )?failed|password.{0,30} (is|was) (incorrect|wrong|invalid)|account.{0,20} (locked|disabled)|` +
+		`(falsche|ungültige)[sr]? (passwort|benutzer|anmelde)|anmeldung fehlgeschlagen|mot de passe (incorrect|invalide)|contraseña incorrecta`)
+
+	usernameWords  = regexp.MustCompile(`(?i)user|login|log\b|e-?mail|account|identifi|benutzer|usuario|utilisateur|\buid\b`)
+	searchWords    = regexp.MustCompile(`(?i)search|query|\bq\b|suche|recherche`)
+	codeWords      = regexp.MustCompile(`(?i)one-time|otp|\botc\b|\b(2fa|mfa|tfa)|two.?factor|authenticat|verification|passcode|\bcode\b|token`)
+	otherCodeWords = regexp.MustCompile(`(?i)zip|post|product|promo|coupon|discount|voucher|country|area|bar`)
 )
 
 // A page with more words than these has content of its own beside a login form.
@@ -101,7 +106,7 @@ func isCode(c *control) bool {
 		hints := strings.ToLower(c.hints)
 		return codeWords.MatchString(hints) && !strings.Contains(hints, "pass") && !strings.Contains(hints, "token")
 	}
-	return c.kind != "email" && codeWords.MatchString(c.hints)
+	return c.kind != "email" && codeWords.MatchString(c.hints) && !searchWords.MatchString(c.hints) && !otherCodeWords.MatchString(c.hints)
 }
 
 // codeFields returns those of fields that take a one-time code.
@@ -176,17 +181,40 @@ func (s *screen) asksForLogin() (asks, only bool) {
 	if field == nil {
 		return false, false
 	}
-	return true, s.words < bareScreenWords || (s.words < loginScreenWords && s.speaksOfSignIn(field))
+	// Notices about cookies and terms can make a login page long.
+	titled := f.password != nil && isSignInLabel(s.title) && !s.offersSignOut()
+	return true, titled || s.words < bareScreenWords || (s.words < loginScreenWords && s.speaksOfSignIn(field))
 }
 
-// wayOn returns the one button or link of a screen without a form that leads on, or nil. words says what it is called.
-func (s *screen) wayOn(words *regexp.Regexp) *control {
+// isSignInLabel tells whether a line of text says "sign in" and little else, as opposed to being about signing in.
+func isSignInLabel(text string) bool {
+	for line := range strings.Lines(text) {
+		first, _, _ := strings.Cut(strings.NewReplacer(" - ", "|", " – ", "|", " · ", "|").Replace(line), "|")
+		if at := signInWords.FindStringIndex(first); at != nil && at[0] <= len("please ") && len(strings.Fields(first)) <= 4 {
+			return true
+		}
+	}
+	return false
+}
+
+// signInButton returns the first button or link that offers to sign in, or nil.
+func (s *screen) signInButton() *control {
+	for _, c := range s.controls {
+		if c.isButton() && isSignInLabel(c.label) {
+			return c
+		}
+	}
+	return nil
+}
+
+// consentButton returns the one button or link with which a provider's question leads on, or nil.
+func (s *screen) consentButton() *control {
 	if s.words >= loginScreenWords {
 		return nil
 	}
 	for _, kinds := range [][]string{{"submit", "button"}, {"link"}} {
 		found := s.where(func(c *control) bool {
-			return !c.hidden && slices.Contains(kinds, c.kind) && words.MatchString(c.label)
+			return !c.hidden && slices.Contains(kinds, c.kind) && consentWords.MatchString(c.label)
 		})
 		if len(found) == 1 {
 			return found[0]

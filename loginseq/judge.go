@@ -24,6 +24,8 @@ type Answer struct {
 	Usable bool
 	// Problems are those of the page's own requests.
 	Problems []render.Problem
+	// DataRedirects are the URLs to which its requests for data were redirected.
+	DataRedirects []string
 }
 
 // Standing is what an answer says about the login.
@@ -54,7 +56,11 @@ type Verdict struct {
 
 	// offersSignOut marks a page that is likely to be a private one.
 	offersSignOut bool
-	// deniedData is the endpoint that refused the page's own request, if that is the only sign.
+	// asks marks an answer that offers or demands a login, as opposed to one that is merely not a page.
+	asks bool
+	// refused marks a 403, 404 or 410.
+	refused bool
+	// deniedData is the page's own request that was refused, if that is the only sign.
 	deniedData string
 }
 
@@ -70,13 +76,13 @@ func (l *Login) Judge(a Answer) Verdict {
 		return Verdict{Standing: Unknown}
 	}
 	if reason := l.signInAnswer(a); reason != "" {
-		return Verdict{Standing: SignedOut, Reason: reason}
+		return Verdict{Standing: SignedOut, Reason: reason, asks: true}
 	}
 	if a.Tree == nil && a.Usable {
 		return Verdict{Standing: Unknown}
 	}
 	if a.Tree == nil || !l.owns(a.Landed) {
-		return Verdict{Standing: Doubtful, Reason: fmt.Sprintf("answers with status %d", a.Status)}
+		return Verdict{Standing: Doubtful, Reason: fmt.Sprintf("answers with status %d", a.Status), refused: a.Status >= http.StatusBadRequest}
 	}
 	return l.judgePage(a, readScreen(a.Tree))
 }
@@ -158,37 +164,55 @@ func searchable(root *html.Node) func(text string) bool {
 }
 
 func (l *Login) judgePage(a Answer, s *screen) Verdict {
-	asks, only := s.asksForLogin()
+	hasForm, onlyForm := s.asksForLogin()
 	v := Verdict{Standing: Doubtful, offersSignOut: s.offersSignOut()}
-	switch denied := l.deniedData(a.Problems); {
-	case only && (v.offersSignOut || (l.isLoginURL(a.URL) && !l.isStart(a.URL) && !l.loginIsEverywhere())):
+	offersLogin := hasForm || l.offersLogin(a.Landed, s)
+	denied, firmly := l.deniedData(a)
+	switch {
+	case (onlyForm && v.offersSignOut) || (hasForm && l.isLoginURL(a.URL) && !l.isStart(a.URL)):
 		v.Standing, v.Reason = LoginPage, "a login page"
-	case only:
-		v.Standing, v.Reason = SignedOut, "shows a login form in its place"
+	case onlyForm:
+		v.Standing, v.Reason, v.asks = SignedOut, "shows a login form in its place", true
 	case denied != "":
-		v.Reason, v.deniedData = "is refused its data with status 401", denied
-		if s.words < bareScreenWords && !v.offersSignOut {
+		v.Reason, v.deniedData, v.asks = "is refused its data", denied, firmly || offersLogin
+		if s.words < bareScreenWords && (offersLogin || (firmly && !v.offersSignOut)) {
 			v.Standing = SignedOut
 		}
 	case !a.Usable:
 		v.Reason = "is not a page to index"
-	case !v.offersSignOut && (asks || l.linksToLogin(a.Landed, s)):
-		v.Reason = "offers a login"
+	case offersLogin && !v.offersSignOut:
+		v.Reason, v.asks = "offers a login", true
 	default:
 		v.Standing = Fine
 	}
 	return v
 }
 
-// deniedData returns the first of the source's endpoints that answered the page with 401, or "".
-func (l *Login) deniedData(problems []render.Problem) string {
-	for _, p := range problems {
-		endpoint, _, _ := strings.Cut(p.URL, "?")
-		if _, always := l.alwaysDenied.Load(endpoint); p.Status == http.StatusUnauthorized && p.Data && l.owns(p.URL) && !always {
-			return endpoint
+// deniedData returns the first of the page's requests that the source refused, or "". firmly means with a demand for a
+// login, which a 403 is not.
+func (l *Login) deniedData(a Answer) (request string, firmly bool) {
+	unusual := func(url string) bool {
+		_, always := l.alwaysDenied.Load(url)
+		return !always && l.owns(url)
+	}
+	for _, target := range a.DataRedirects {
+		if l.isLoginURL(target) && unusual(withoutQuery(target)) {
+			return withoutQuery(target), true
 		}
 	}
-	return ""
+	for _, p := range a.Problems {
+		if p.Data && (p.Status == http.StatusUnauthorized || p.Status == http.StatusForbidden) && unusual(p.URL) {
+			if request = p.URL; p.Status == http.StatusUnauthorized {
+				return request, true
+			}
+		}
+	}
+	return request, false
+}
+
+// offersLogin tells whether a page has a button or link for signing in.
+func (l *Login) offersLogin(page string, s *screen) bool {
+	return s.signInButton() != nil || l.linksToLogin(page, s)
 }
 
 func (l *Login) linksToLogin(page string, s *screen) bool {

@@ -2,7 +2,6 @@ package loginseq
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -16,6 +15,8 @@ const (
 	mostPublicFinds = 8
 	// mostFruitlessLogins is how many logins in a row may be made for pages that then still ask for one.
 	mostFruitlessLogins = 2
+	// suspectStreak is how many refusals in a row put the page in doubt that says that the login stands.
+	suspectStreak = 8
 	// mostDenials is how many pages in a row may ask for a login after one, with none readable, before the run stops.
 	mostDenials = 10
 )
@@ -28,9 +29,10 @@ type keeper struct {
 	// gate is held for reading by each visit, and for writing by a login. So a login waits for the answers to the old
 	// one, which could otherwise undo its cookies, and no visit starts until it is done.
 	gate sync.RWMutex
-	// generation counts the logins. begun and fatal are guarded by gate too.
-	generation int
-	begun      bool
+	// generation counts the logins. begun, sentPassword and fatal are guarded by gate too.
+	generation   int
+	begun        bool
+	sentPassword bool
 	// fatal is the error after which no login is tried again.
 	fatal  error
 	logins atomic.Int32
@@ -48,6 +50,8 @@ type keeper struct {
 	// candidates are pages that were read lately, the likeliest to be private last.
 	candidates []string
 	sawSignOut bool
+	// likelyRank rates the page that this run noted as LikelyURL.
+	likelyRank int
 
 	turns turns
 }
@@ -63,6 +67,9 @@ func (l *Login) Keep(ctx context.Context, url string, visit, probe Visit) (Verdi
 		return Verdict{}, err
 	}
 	for {
+		if l.hasEndedLogin(url) {
+			return Verdict{Standing: LoginPage, Reason: "a link that ends the login"}, nil
+		}
 		l.gate.RLock()
 		generation, err := l.generation, l.fatal
 		var verdict Verdict
@@ -98,6 +105,8 @@ func (l *Login) begin(ctx context.Context) error {
 	if !l.begun {
 		l.begun = true
 		if l.canSignIn() && l.generation == 0 && (l.opts.Force || !l.session.Memory().SignedIn) {
+			// What was known to need the old login says nothing until it has been read under this one.
+			l.remember(func(m *Memory) { m.GoodURL, m.LikelyURL = "", "" })
 			_, l.fatal = l.signIn(ctx, attempt{fresh: l.opts.Force})
 		}
 	}
@@ -117,10 +126,27 @@ func (l *Login) noteRead(url string, verdict Verdict) {
 	} else if verdict.offersSignOut {
 		l.candidates = append(l.candidates[1:], url)
 	}
-	if memory := l.session.Memory(); memory.GoodURL == "" && (memory.LikelyURL == "" || (verdict.offersSignOut && !l.sawSignOut)) {
+	// A home page often looks signed in for longer than the login lasts.
+	rank := 1
+	if verdict.offersSignOut {
+		rank++
+	}
+	if !l.isHome(url) {
+		rank += 2
+	}
+	if good := l.session.Memory().GoodURL; rank > l.likelyRank && (good == "" || (l.isHome(good) && !l.isHome(url))) {
+		l.likelyRank = rank
 		l.remember(func(m *Memory) { m.LikelyURL = url })
 	}
 	l.sawSignOut = l.sawSignOut || verdict.offersSignOut
+}
+
+func (l *Login) isHome(url string) bool { return l.isStart(url) || url == originOf(url)+"/" }
+
+func (l *Login) hasEndedLogin(url string) bool {
+	_, whole := l.endsLogin.Load(url)
+	_, path := l.endsLogin.Load(withoutQuery(url))
+	return whole || path
 }
 
 // suspicion is an answer that may mean that the login is lost.
@@ -144,132 +170,46 @@ func (l *Login) investigate(ctx context.Context, s suspicion) (verdict Verdict, 
 	}
 
 	standing, err := l.check(ctx, s)
-	// With no page that could tell, a saved login is in doubt too.
-	asks := s.verdict.Standing == SignedOut || s.verdict.deniedData != "" || s.generation == 0
 	switch {
 	case err != nil:
 		return Verdict{}, false, err
-	case standing == Fine:
-		return s.verdict, false, nil
 	case standing == Unknown:
 		return Verdict{Standing: SignedOut, Reason: s.verdict.Reason + ", and the login could not be checked", Transient: true}, false, nil
-	case standing == Doubtful && (!asks || l.fruitless >= mostFruitlessLogins || (!l.canSignIn() && s.verdict.Standing != SignedOut)):
-		return s.verdict, false, l.countDenial(s)
 	}
-	verdict, err = l.renew(ctx, s)
-	return verdict, false, err
+	refusals := l.denials.Load()
+	if s.verdict.Standing == SignedOut || s.verdict.refused {
+		refusals = l.denials.Add(1)
+	}
+	if standing == SignedOut || l.isWorthALogin(s, standing, int(refusals)) {
+		verdict, err = l.renew(ctx, s)
+		return verdict, false, err
+	}
+	if standing == Doubtful && s.verdict.Standing == SignedOut && refusals >= mostDenials {
+		return Verdict{}, false, errNotSignedIn
+	}
+	if s.verdict.deniedData != "" && s.verdict.Standing == Doubtful && standing == Fine {
+		l.alwaysDenied.Store(s.verdict.deniedData, true)
+	}
+	return s.verdict, false, nil
 }
 
-// check finds out whether the login stands: Fine if it does, SignedOut if it does not, Doubtful if no page is known
-// that could tell, and Unknown during an outage.
-func (l *Login) check(ctx context.Context, s suspicion) (Standing, error) {
-	if l.checkedAt > s.at {
-		return Fine, nil
-	}
-	began := l.clock.Add(1)
-	for {
-		url, proven := l.witness(s)
-		if url == "" {
-			return Doubtful, nil
-		}
-		l.gate.RLock()
-		verdict, err := s.probe(ctx, url)
-		l.gate.RUnlock()
-		switch {
-		case err != nil || verdict.Standing == Unknown:
-			return Unknown, err
-		case verdict.Standing != Fine:
-			return SignedOut, nil
-		}
-		if !proven {
-			if proven, err = l.isPrivate(ctx, url, s.probe); err != nil {
-				return Unknown, err
-			}
-		}
-		if proven {
-			l.checkedAt = began
-			l.remember(func(m *Memory) { m.GoodURL, m.LikelyURL = url, "" })
-			return Fine, nil
-		}
-		l.publicFinds++
-	}
-}
+// errNotSignedIn is the end of a login that showed no sign of failure, and did not work.
+var errNotSignedIn = fmt.Errorf("%w, or the login did not finish: the site's pages still ask for one; watch it with rendex login --visible", ErrRefused)
 
-// witness returns a page that was readable, and whether it is known not to be so when signed out. One that is not is
-// returned only once.
-func (l *Login) witness(s suspicion) (url string, proven bool) {
-	memory := l.session.Memory()
-	if memory.GoodURL != "" {
-		return memory.GoodURL, true
-	}
+// isWorthALogin tells whether to sign in again although no page has shown that the login is lost.
+func (l *Login) isWorthALogin(s suspicion, standing Standing, refusals int) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if memory.LikelyURL != "" {
-		l.remember(func(m *Memory) { m.LikelyURL = "" })
-		return memory.LikelyURL, false
-	}
-	if len(l.candidates) == 0 || (l.publicFinds >= mostPublicFinds && s.verdict.Standing != SignedOut) {
-		return "", false
-	}
-	url, l.candidates = l.candidates[len(l.candidates)-1], l.candidates[:len(l.candidates)-1]
-	return url, false
-}
-
-// isPrivate visits a page with no cookies or storage, and tells whether it is then no longer fine.
-func (l *Login) isPrivate(ctx context.Context, url string, probe Visit) (bool, error) {
-	l.gate.Lock()
-	defer l.gate.Unlock()
-	var verdict Verdict
-	var err error
-	l.session.without(func() { verdict, err = probe(ctx, url) })
-	return verdict.Standing != Fine && verdict.Standing != Unknown, err
-}
-
-// renew signs in again, and makes the suspicious visit before any other, so that each login gets some page read.
-func (l *Login) renew(ctx context.Context, s suspicion) (Verdict, error) {
-	l.gate.Lock()
-	defer l.gate.Unlock()
-	if !l.canSignIn() {
-		l.fatal = fmt.Errorf("%s %s: %w", withoutQuery(s.url), s.verdict.Reason, ErrNeedsPerson)
-		return Verdict{}, l.fatal
-	}
-	if l.session.rotates() {
-		l.turns.require()
-	}
-	if _, err := l.signIn(ctx, attempt{wanted: s.url}); err != nil {
-		l.fatal = fmt.Errorf("%s %s, and %w", withoutQuery(s.url), s.verdict.Reason, err)
-		return Verdict{}, l.fatal
-	}
-	verdict, err := s.visit(ctx, s.url)
 	switch {
-	case err != nil || verdict.Standing == Unknown:
-		return verdict, err
-	case verdict.Standing == Fine:
-		l.fruitless = 0
-		l.denials.Store(0)
-		l.remember(func(m *Memory) { m.GoodURL, m.LikelyURL = s.url, "" })
-		return verdict, nil
+	case l.fruitless >= mostFruitlessLogins:
+		return false
+	case !l.canSignIn():
+		return standing == Doubtful && s.verdict.Standing == SignedOut // which ends the run with advice
+	case standing == Fine:
+		return refusals == suspectStreak
+	case s.generation == 0, s.url == l.session.Memory().GoodURL:
+		return true // a saved login that no page can vouch for, or the one page that could
 	}
-
-	// The page is as it was, so it is not one that can tell. The known good one may have been deleted.
-	l.fruitless++
-	if verdict.deniedData != "" && verdict.Standing == Doubtful {
-		l.alwaysDenied.Store(verdict.deniedData, true)
-	}
-	if good := l.session.Memory().GoodURL; good != "" {
-		if again, err := s.probe(ctx, good); err != nil {
-			return verdict, err
-		} else if again.Standing != Fine {
-			l.remember(func(m *Memory) { m.GoodURL = "" })
-		}
-	}
-	return verdict, nil
-}
-
-// countDenial ends the run if page after page asks for a login that has been made.
-func (l *Login) countDenial(s suspicion) error {
-	if s.verdict.Standing != SignedOut || l.denials.Add(1) < mostDenials {
-		return nil
-	}
-	return errors.New("the login seemed to succeed, but the site's pages still ask for one: watch it with rendex login --visible")
+	// A password that has not been seen to work is never sent again.
+	return s.verdict.Standing == SignedOut && (l.sawSignOut || !l.sentPassword)
 }

@@ -34,9 +34,10 @@ type Login struct {
 	url      *url.URL
 	sequence Sequence
 	signs    signs
-	// alwaysDenied holds the endpoints that answer 401 to a signed-in visitor too.
-	alwaysDenied sync.Map
-	remembering  sync.Mutex
+	// alwaysDenied holds the requests that are refused to a signed-in visitor too, and endsLogin the URLs that have
+	// been seen to end it.
+	alwaysDenied, endsLogin sync.Map
+	remembering             sync.Mutex
 
 	keeper
 }

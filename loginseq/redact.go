@@ -40,11 +40,24 @@ func NewRedactor(secrets ...string) Redactor {
 		forms = append(forms, secret, html.EscapeString(secret), url.PathEscape(secret), query, inForm.Replace(query),
 			strings.NewReplacer("+", "%20", "%2A", "*", "%21", "!", "%27", "'", "%28", "(", "%29", ")").Replace(query),
 			strings.NewReplacer("+", "%20", "%2A", "*", "%21", "!", "%28", "(", "%29", ")").Replace(query),
-			strings.TrimSuffix(quoted.String()[1:], "\"\n"),
-			base64.RawStdEncoding.EncodeToString([]byte(secret)))
+			strings.TrimSuffix(quoted.String()[1:], "\"\n"))
+		forms = append(forms, inBase64(secret)...)
 	}
 	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
 	return Redactor{forms: slices.Compact(forms)}
+}
+
+// inBase64 returns the characters that a secret decides in a longer Base64 text, for each place that it can have there.
+func inBase64(secret string) (forms []string) {
+	const shortest = 6 // less would occur by chance
+	for offset := range 3 {
+		bits := 8 * (offset + len(secret))
+		encoded := base64.RawStdEncoding.EncodeToString(append(make([]byte, offset), secret...))
+		if own := encoded[min((8*offset+5)/6, bits/6) : bits/6]; len(own) >= shortest {
+			forms = append(forms, own, url.QueryEscape(own), strings.NewReplacer("+", "-", "/", "_").Replace(own))
+		}
+	}
+	return forms
 }
 
 // Holds tells whether text holds a secret.

@@ -1,6 +1,7 @@
 package loginseq
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"html"
 	"net/http"
@@ -18,8 +19,9 @@ func TestSignOutURLs(t *testing.T) {
 		true: {
 			"/logout", "/account/Log-Out/", "/user_logout.php", "/wp-login.php?action=logout", "/?signout", "/#/sign-out", "/Account/LogOff",
 			"/index.php?title=Special:UserLogout", "/saml/slo", "/oidc/end_session?id=1", "/j;logout", "/abmelden", "/doku.php?id=a&do=logout",
+			"/j_spring_security_logout", "/sair",
 		},
-		false: {"/", "/blog/outdoors", "/help/how-to-log-out", "/catalog-outlet", "/signoff-process", "/search?q=logout", "/oslo", "/docs/logout-api"},
+		false: {"/", "/blog/outdoors", "/help/how-to-log-out", "/catalog-outlet", "/signoff-process", "/search?q=logout", "/oslo", "/docs/logout-api", "/slo/checkout", "/tickets?status=signoff"},
 	} {
 		for _, u := range urls {
 			if IsSignOutURL("https://a.test"+u) != want {
@@ -27,6 +29,29 @@ func TestSignOutURLs(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestSignOutLabels(t *testing.T) {
+	for want, labels := range map[bool][]string{
+		true:  {"Log out", "→ Sign Out", "Sign out Jane Doe", "Logout (jane)", "Log out jane@a.test", "exit_to_app Sign out", "Abmelden", "Çıkış", "退出"},
+		false: {"Sign-off process", "Logout endpoint", "How to log out", "Blog outline"},
+	} {
+		for _, label := range labels {
+			if signOutLabel.MatchString(label) != want {
+				t.Errorf("%s: want %v", label, want)
+			}
+		}
+	}
+}
+
+func TestRedactorFindsASecretAnywhereInBase64(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		secret, around := rapid.StringMatching(`[ -~]{7,20}`).Draw(t, "secret"), rapid.StringMatching(`[ -~]{0,9}`)
+		encoding := rapid.SampledFrom([]*base64.Encoding{base64.StdEncoding, base64.RawURLEncoding}).Draw(t, "alphabet")
+		if text := encoding.EncodeToString([]byte(around.Draw(t, "before") + secret + around.Draw(t, "after"))); !NewRedactor(secret).Holds(text) {
+			t.Fatal(text)
+		}
+	})
 }
 
 func TestRedactorFindsEverySpelling(t *testing.T) {
@@ -71,12 +96,16 @@ func TestPagesThatOnlyLookLikeALoginAreContent(t *testing.T) {
 	}
 	for page, want := range map[string]Standing{
 		form: SignedOut,
-		`<h1>Log in</h1><input type=email><button>Next</button>`:              SignedOut,
-		form + `<a href=/logout>Leave</a>`:                                    LoginPage,
-		form + article:                                                        Doubtful,
-		form + article + `<button>Sign out</button>`:                          Fine,
-		`<div hidden>` + form + `</div>Short note`:                            Fine,
-		`<form><input type=email><button>Subscribe</button></form>Short note`: Fine,
+		"<title>Log in - Acme</title>" + form + article:                                                           SignedOut,
+		form + "<p>" + strings.Repeat("社内の規則について説明します。", 40):                                                      Doubtful,
+		"<form><input type=password><button>Log in</button>" + article + "</form>":                                Doubtful,
+		"<button>Log in</button>" + article:                                                                       Doubtful,
+		`<h1>Log in</h1><input type=email><button>Next</button>`:                                                  SignedOut,
+		form + `<a href=/logout>Leave</a>`:                                                                        LoginPage,
+		form + article:                                                                                            Doubtful,
+		form + article + `<button>Sign out</button>`:                                                              Fine,
+		`<div hidden>` + form + `</div>Short note`:                                                                Fine,
+		`<form><input type=email><button>Subscribe</button></form>Short note`:                                     Fine,
 		`<form><input type=password><input type=password><input type=password><button>Change</button></form>Mine`: Fine,
 	} {
 		tree, _ := xhtml.Parse(strings.NewReader(page))

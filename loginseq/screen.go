@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/html"
 
@@ -14,10 +15,12 @@ import (
 type screen struct {
 	// controls are in reading order.
 	controls []*control
-	// words counts the text outside menus, forms and links.
+	// words counts the text outside menus, controls and links.
 	words int
-	// headings holds the title and the headings.
-	headings string
+	// title holds the title and the main headings, and headings the lesser ones too.
+	title, headings string
+	// notices holds the short texts, among which is any message about the login.
+	notices strings.Builder
 }
 
 // control is a field, a button or a link.
@@ -78,6 +81,8 @@ func attribute(n *html.Node, name string) (string, bool) {
 	return "", false
 }
 
+const longestNotice = 300
+
 var hiddenStyle = regexp.MustCompile(`(?i)display\s*:\s*none|visibility\s*:\s*hidden`)
 
 // surroundings is what a node's ancestors mean for it.
@@ -94,7 +99,10 @@ func readScreen(root *html.Node) *screen {
 		switch n.Type {
 		case html.TextNode:
 			if !in.chrome && !in.hidden {
-				s.words += len(strings.Fields(n.Data))
+				s.words += countWords(n.Data)
+				if len(n.Data) < longestNotice {
+					s.notices.WriteString(n.Data + "\n")
+				}
 			}
 			return
 		case html.ElementNode:
@@ -109,7 +117,9 @@ func readScreen(root *html.Node) *screen {
 			case n.Data == "label" && id != "":
 				labels[id] = textOf(n)
 			case n.Data == "title" || n.Data == "h1" || n.Data == "h2" || n.Data == "legend":
-				s.headings += textOf(n) + "\n"
+				if s.headings += textOf(n) + "\n"; n.Data == "title" || n.Data == "h1" {
+					s.title += textOf(n) + "\n"
+				}
 			}
 		}
 		for child := range n.ChildNodes() {
@@ -129,13 +139,24 @@ func readScreen(root *html.Node) *screen {
 	return s
 }
 
+// countWords takes two characters for a word in the scripts that have no spaces.
+func countWords(text string) int {
+	characters := 0
+	for _, r := range text {
+		if r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) {
+			characters++
+		}
+	}
+	return len(strings.Fields(text)) + characters/2
+}
+
 func (in surroundings) entering(n *html.Node) surroundings {
 	for _, a := range n.Attr {
 		in.hidden = in.hidden || a.Key == "hidden" || a.Key == render.HiddenAttr || (a.Key == "style" && hiddenStyle.MatchString(a.Val))
 	}
 	switch n.Data {
 	case "form":
-		in.form, in.chrome = n, true
+		in.form = n
 	case "label":
 		in.label, in.chrome = n, true
 	case "head", "nav", "header", "footer", "aside", "a", "button", "select", "noscript":
@@ -154,7 +175,9 @@ func newControl(n *html.Node, in surroundings) *control {
 		if declared == "" {
 			c.kind = "text"
 		}
-		if c.hidden = c.hidden || declared == "hidden"; declared == "submit" || declared == "button" {
+		// A login in two steps keeps the other step's field out of a person's reach, for password managers.
+		decoy := c.attr("aria-hidden") == "true" && c.attr("tabindex") == "-1"
+		if c.hidden = c.hidden || decoy || declared == "hidden"; declared == "submit" || declared == "button" {
 			c.label = c.attr("value")
 		} else if in.label != nil {
 			c.label = textOf(in.label)
@@ -205,7 +228,6 @@ func (s *screen) where(wanted func(*control) bool) (found []*control) {
 
 // within returns the part of the screen that lies in an element.
 func (s *screen) within(top *html.Node) *screen {
-	part := *s
-	part.controls = s.where(func(c *control) bool { return slices.Contains(slices.Collect(c.node.Ancestors()), top) })
-	return &part
+	inside := s.where(func(c *control) bool { return slices.Contains(slices.Collect(c.node.Ancestors()), top) })
+	return &screen{controls: inside, words: s.words, title: s.title, headings: s.headings}
 }

@@ -27,14 +27,22 @@ func (a *attempt) runSequence(ctx context.Context, d *render.Driver) error {
 		return err
 	}
 	a.step = "check the result"
-	tree, _, err := a.page.read(ctx)
-	if err != nil {
-		return err
+	for waits := 0; ; waits++ {
+		tree, _, err := a.page.read(ctx)
+		if err != nil {
+			return err
+		}
+		s := readScreen(tree)
+		if s.passwordField() == nil || s.offersSignOut() {
+			return a.refusal(s, d.URL(ctx))
+		}
+		if !a.isUndecided(s) || waits == mostWaits {
+			return fmt.Errorf("%w: the site still shows its form; check the username and password, and that the last step sends it", ErrRefused)
+		}
+		if err := d.Wait(ctx, personPoll); err != nil {
+			return err
+		}
 	}
-	if s := readScreen(tree); s.passwordField() != nil && !s.offersSignOut() {
-		return fmt.Errorf("%w: the site still shows its form; check the username and password, and that the last step sends it", ErrRefused)
-	}
-	return nil
 }
 
 // isRemembered tells whether the login URL has led straight back to the site, so that the steps have nothing to act on.

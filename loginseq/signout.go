@@ -9,15 +9,21 @@ import (
 	"golang.org/x/net/html"
 )
 
-const signOut = `(log|sign)[ _-]?(out|off)|abmelden|ausloggen|(se )?d[ée]connexion|se d[ée]connecter|cerrar[ _-]?sesi[óo]n|uitloggen|afmelden|` +
-	`logga ut|wyloguj|выйти|ログアウト|退出登录|注销|登出|로그아웃`
+const signOut = `(log|sign)[ _-]?out|log[ _-]?off|abmelden|ausloggen|(se )?d[ée]connexion|se d[ée]connecter|cerrar[ _-]?sesi[óo]n|` +
+	`terminar[ _-]?sess[ãa]o|sair|esci|disconnetti|uitloggen|afmelden|logg?a?[ _-]?u[td]|wyloguj|odhlásit|[çc][ıi]k[ıi][şs]( yap)?|выйти|выход|` +
+	`ログアウト|退出(登录)?|注销|登出|로그아웃`
 
 var (
-	// signOutLabel allows for a name or an arrow beside the words, but not for a sentence about signing out.
-	signOutLabel = regexp.MustCompile(`(?i)^\W*(` + signOut + `|sign me out|end session)(\W*|\s*\(.*\)|\s+\S+)$`)
+	// signOutLabel allows for an icon's name before the words and the user's after them, but not for a phrase about
+	// signing out.
+	signOutLabel = regexp.MustCompile(`^[^\pL]*([a-z]+_[a-z_]+ |logout )?(?i:` + signOut + `|sign me out|sign off|end session)` +
+		`([^\pL]*|\s*\(.*\)|\s+\S+@\S+|(,?\s+\p{Lu}[\pL.'-]*){2,3})$`)
 	// signOutPart matches a whole part of a URL, so that /help/how-to-log-out is a page like any other.
-	signOutPart = regexp.MustCompile(`(?i)^(\w+[:.])?(do|user|account|customer|session|saml|sso|auth|wp)?[_-]?` +
-		`(` + signOut + `|end[_-]?session|slo)(servlet|action|handler|all)?(\.\w{2,6})?$`)
+	signOutPart = regexp.MustCompile(`(?i)^(\w+[:._])?(do|user|account|customer|session|saml|sso|auth|wp)?[_-]?` +
+		`(` + signOut + `|end[_-]?session)(servlet|action|handler|all)?(\.\w{2,6})?$`)
+	singleSignOut = regexp.MustCompile(`(?i)(saml|sso|idp)\w*/(.*/)?slo\b`)
+	// actionParameter names the parameters whose value says what a URL does. Others hold data, such as a search.
+	actionParameter = regexp.MustCompile(`(?i)^(a|act|action|cmd|command|do|event|func|function|go|method|mod|mode|module|op|operation|p|page|r|route|task|title|view)$`)
 )
 
 // IsSignOutURL tells whether a URL's path, route or query says that it ends a login.
@@ -26,14 +32,15 @@ func IsSignOutURL(rawURL string) bool {
 	if err != nil {
 		return false
 	}
-	parts := strings.FieldsFunc(u.Path+"/"+u.Fragment, func(r rune) bool { return strings.ContainsRune("/;!?&=", r) })
+	where := u.Path + "/" + u.Fragment
+	var names []string
 	for name, values := range u.Query() {
-		// What a visitor searches for says nothing about the page.
-		if !searchWords.MatchString(name) {
-			parts = append(append(parts, name), values...)
+		if names = append(names, name); actionParameter.MatchString(name) {
+			where += "/" + strings.Join(values, "/")
 		}
 	}
-	return slices.ContainsFunc(parts, signOutPart.MatchString)
+	parts := strings.FieldsFunc(where, func(r rune) bool { return strings.ContainsRune("/;!?&=", r) })
+	return slices.ContainsFunc(append(parts, names...), signOutPart.MatchString) || singleSignOut.MatchString(u.Path)
 }
 
 func (c *control) signsOut() bool {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"time"
@@ -18,7 +19,9 @@ import (
 const (
 	// mostScreens bounds a login that goes round in circles.
 	mostScreens = 12
-	// personPoll is how often the page is looked at while a person is signing in.
+	// mostWaits is how often a form that has been sent, and has not answered, is looked at again.
+	mostWaits = 24
+	// personPoll is how often the page is looked at then, and while a person is signing in.
 	personPoll = 500 * time.Millisecond
 )
 
@@ -29,19 +32,28 @@ type progress struct {
 	returned bool
 	// followed holds the buttons that were clicked on screens without a form.
 	followed []string
+	waits    int
 }
 
 // fillForms is the standard login. It answers one screen after another until none asks for anything, and sends each
 // credential once at most.
 func (a *attempt) fillForms(ctx context.Context) error {
 	var done progress
-	for range mostScreens {
+	for screens := 0; screens < mostScreens; screens++ {
 		tree, status, err := a.page.read(ctx)
 		if err != nil {
 			return err
 		}
 		s := readScreen(tree)
 		f, err := a.formOn(tree, s, done)
+		if errors.Is(err, ErrRefused) && a.isUndecided(s) && done.waits < mostWaits {
+			done.waits++
+			screens--
+			if err := a.page.wait(ctx, personPoll); err != nil {
+				return err
+			}
+			continue
+		}
 		switch {
 		case err != nil:
 		case !f.isEmpty() || (a.login.opts.Form != "" && !done.sentPassword && !done.sentUsername && !s.offersSignOut()):
@@ -57,6 +69,25 @@ func (a *attempt) fillForms(ctx context.Context) error {
 		}
 	}
 	return fmt.Errorf("the login has not ended after %d screens: describe it with login_steps", mostScreens)
+}
+
+// isUndecided tells whether a form that is still there may be waiting for a slow answer, or pausing before it moves on.
+func (a *attempt) isUndecided(s *screen) bool {
+	browser, scripted := a.page.(*browserPage)
+	return scripted && !browser.driver.Navigated() && !failureWords.MatchString(s.notices.String())
+}
+
+// refusal returns the error for a screen without a form that shows that the login did not work, or nil.
+func (a *attempt) refusal(s *screen, here string) error {
+	switch {
+	case s.offersSignOut() || !a.sentPassword:
+		return nil
+	case failureWords.MatchString(s.notices.String()):
+		return fmt.Errorf("%w: the page says so; check the username and password", ErrRefused)
+	case a.login.isSiteOrigin(here) && a.login.offersLogin(here, s) && maps.Equal(a.session.Snapshot().Cookies, a.cookiesBefore):
+		return fmt.Errorf("%w: the site set no cookie, and offers its login again; check the username and password", ErrRefused)
+	}
+	return nil
 }
 
 // formOn returns the fields that the screen wants filled, if any.
@@ -148,15 +179,19 @@ func (a *attempt) moveOn(ctx context.Context, s *screen, status int, done *progr
 	if status >= http.StatusInternalServerError {
 		return false, fmt.Errorf("the page answers with status %d: try again later", status)
 	}
-	arrived := l.isSiteOrigin(here) && status < http.StatusBadRequest
-	if arrived && (sent || s.offersSignOut() || !l.isLoginURL(here)) && (sent || !l.loginIsEverywhere() || s.wayOn(signInWords) == nil) {
+	if err := a.refusal(s, here); err != nil {
+		return false, err
+	}
+	// With nothing sent, it takes a way back from the login page, by a provider that remembers the browser.
+	led := !l.isLoginURL(here) && withoutQuery(here) != withoutQuery(l.opts.URL) && s.signInButton() == nil
+	if l.isSiteOrigin(here) && status < http.StatusBadRequest && (sent || led || s.offersSignOut()) {
 		return false, nil
 	}
 
 	// A provider may ask for consent, and a site may offer only a button that leads to its provider.
-	button := s.wayOn(consentWords)
+	button := s.consentButton()
 	if !sent {
-		button = cmp.Or(s.wayOn(signInWords), button)
+		button = cmp.Or(s.signInButton(), button)
 	}
 	if button != nil && l.owns(here) && !slices.Contains(done.followed, here+button.label) {
 		done.followed = append(done.followed, here+button.label)

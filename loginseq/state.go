@@ -44,13 +44,18 @@ func (s *Session) rotates() bool {
 	return false
 }
 
-// mergeTokens returns items with the tokens that a page replaced between before and after. Other changes are left out,
+// mergeTokens returns items with the tokens that a page replaced or dropped between before and after. Other changes are left out,
 // so that one page's content does not reach the next.
 func mergeTokens(items, before, after map[string]string) map[string]string {
 	merged := maps.Clone(items)
 	for name, old := range before {
-		if value, kept := after[name]; kept && items[name] == old && (tokenItem.MatchString(name) || tokenItem.MatchString(old)) {
+		if items[name] != old || (!tokenItem.MatchString(name) && !tokenItem.MatchString(old)) {
+			continue
+		}
+		if value, kept := after[name]; kept {
 			merged[name] = value
+		} else {
+			delete(merged, name)
 		}
 	}
 	return merged

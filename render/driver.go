@@ -99,6 +99,14 @@ func (d *Driver) URL(ctx context.Context) (address string) {
 	return address
 }
 
+// Navigated tells whether the last action has led to another document.
+func (d *Driver) Navigated() bool {
+	w := d.load.watch
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.documents > 1
+}
+
 // Wait lets the given time pass, with all of the page's timers running, and then lets the page settle.
 func (d *Driver) Wait(ctx context.Context, duration time.Duration) error {
 	d.load.openClocks(ctx, duration)

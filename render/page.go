@@ -75,6 +75,9 @@ type Page struct {
 	// Routes are URLs that the page opened, or that clicks led to.
 	Routes []string
 
+	// DataRedirects are the URLs to which the page's requests for data were redirected.
+	DataRedirects []string
+
 	// Ended says in a few words why the wait ended.
 	Ended string
 	// TimedOut marks a page that was captured at the time limit, before it had settled.

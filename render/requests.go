@@ -106,6 +106,9 @@ func (w *watch) requested(from target.ID, e *network.EventRequestWillBeSent) {
 	if w.documents == 0 && !navigation {
 		return
 	}
+	if e.RedirectResponse != nil && (e.Type == "Fetch" || e.Type == "XHR") {
+		w.dataRedirects = note(w.dataRedirects, e.Request.URL)
+	}
 	w.begin(e.RequestID, &request{url: e.Request.URL, kind: e.Type, frame: e.FrameID, loader: e.LoaderID, worker: from, navigation: navigation}, e.Request.Method)
 }
 

@@ -1,6 +1,7 @@
 package visit
 
 import (
+	"regexp"
 	"slices"
 
 	"golang.org/x/net/html"
@@ -16,27 +17,39 @@ const shortestHiddenInText = 8
 // secrets takes the source's secrets out of what a site repeats of them.
 type secrets struct {
 	loginseq.Redactor
-	any bool
+	// all holds the short ones too.
+	all []string
 }
 
 func newSecrets(opts Options) secrets {
 	all := append(opts.Fetch.Secrets(), opts.Login.TOTPSecret)
-	all = slices.DeleteFunc(all, func(secret string) bool { return len(secret) < shortestHiddenInText })
-	return secrets{Redactor: loginseq.NewRedactor(all...), any: len(all) > 0}
+	all = slices.DeleteFunc(all, func(secret string) bool { return secret == "" })
+	long := slices.DeleteFunc(slices.Clone(all), func(secret string) bool { return len(secret) < shortestHiddenInText })
+	return secrets{Redactor: loginseq.NewRedactor(long...), all: all}
+}
+
+// secretParameter matches a parameter that is named like a secret, and captures its value.
+var secretParameter = regexp.MustCompile(`(?i)[?&;#][\w.-]*(?:pw|pass|secret|token|key|auth)[\w.-]*=([^&;#]*)`)
+
+// inURL tells whether a URL holds a secret. A short one counts only under a name that says so.
+func (s secrets) inURL(url string) bool {
+	return s.Holds(url) || slices.ContainsFunc(secretParameter.FindAllStringSubmatch(url, -1), func(found []string) bool {
+		return slices.Contains(s.all, found[1])
+	})
 }
 
 // redactResult hides the secrets in a result's text, and drops the URLs that hold one.
 func (s secrets) redactResult(result Result) Result {
-	if !s.any {
+	if len(s.all) == 0 {
 		return result
 	}
-	if s.Holds(result.Location) {
+	if s.inURL(result.Location) {
 		return Result{Outcome: Failed, Status: result.Status, Reason: "redirects to a URL that holds one of the source's secrets"}
 	}
 	result.Reason = s.Redact(result.Reason)
-	result.Links = slices.DeleteFunc(result.Links, s.Holds)
-	result.SignOutLinks = slices.DeleteFunc(result.SignOutLinks, s.Holds)
-	result.Entries = slices.DeleteFunc(result.Entries, func(e sitemap.Entry) bool { return s.Holds(e.URL) })
+	result.Links = slices.DeleteFunc(result.Links, s.inURL)
+	result.SignOutLinks = slices.DeleteFunc(result.SignOutLinks, s.inURL)
+	result.Entries = slices.DeleteFunc(result.Entries, func(e sitemap.Entry) bool { return s.inURL(e.URL) })
 	if d := result.Document; d != nil {
 		d.Title, d.Description, d.Language, d.Text = s.Redact(d.Title), s.Redact(d.Description), s.Redact(d.Language), s.Redact(d.Text)
 		for i, heading := range d.Headings {
@@ -48,7 +61,7 @@ func (s secrets) redactResult(result Result) Result {
 
 // redactInspection hides the secrets in all of an inspection but its result.
 func (s secrets) redactInspection(in *Inspection) {
-	if !s.any {
+	if len(s.all) == 0 {
 		return
 	}
 	in.PlainText = s.Redact(in.PlainText)

@@ -50,7 +50,7 @@ func (v *Visitor) judge(job *visit, result Result) loginseq.Verdict {
 		Usable: result.Outcome == Read || (result.Document != nil && job.rendered != nil),
 	}
 	if job.rendered != nil {
-		answer.Problems = job.rendered.Problems
+		answer.Problems, answer.DataRedirects = job.rendered.Problems, job.rendered.DataRedirects
 	} else if result.Rendered {
 		answer.Status = 0 // Chrome could not show it, so nothing is known
 	}

@@ -17,8 +17,9 @@ function createControls(dom) {
 
   /** @param {Element} element */
   function isVisible(element) {
-    const { width, height } = dom.rectangle(element);
-    return width > 1 && height > 1 && dom.style(element).visibility === "visible";
+    const { width, height, right, bottom } = dom.rectangle(element);
+    const onPage = right + window.scrollX > 0 && (bottom + window.scrollY > 0 || dom.style(element).position === "static");
+    return width > 1 && height > 1 && onPage && dom.style(element).visibility === "visible";
   }
 
   /**
