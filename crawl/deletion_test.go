@@ -42,6 +42,7 @@ func TestOutageChangesNothing(t *testing.T) {
 		"the hub times out":     {only(routes{"/hub": hang}), ""},
 		"the sitemap fails":     {func(s *site) { s.set(routes{"/map": status(500), "/0000": nil}) }, ""},
 		"the sitemap is gone":   {only(routes{"/map": nil}), ""},
+		"robots.txt is gone":    {only(routes{"/robots.txt": nil}), ""},
 		"the sitemap is empty":  {only(routes{"/map": urlset()}), ""},
 		"the sitemap is cut":    {only(routes{"/map": respond("text/xml", "<urlset><url><loc>/0000</loc></url><url><lo")}), ""},
 		"a redirect to a fault": {only(routes{"/0000": redirect("/oops"), "/oops": redirect("/500"), "/500": status(500)}), ""},
@@ -127,7 +128,7 @@ func TestResumedRunAsksAgainForWhatSeemedGone(t *testing.T) {
 	before := stored(db)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	s.set(routes{"/0000": nil, "/0001": func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }})
+	s.set(routes{"/0002": respond("text/html", "<p>"), "/0000": nil, "/0001": func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }})
 	_, err := Run(ctx, db, quick(s.URL), func(p Progress) {
 		if p.Done > shopPages {
 			cancel()

@@ -32,8 +32,10 @@ type Summary struct {
 	// Unmatched are the rules that matched no URL. A resumed run cannot tell.
 	Unmatched []string `json:"unmatched,omitempty"`
 	// Documents is the number now in the source, from this run and earlier ones.
-	Documents int           `json:"documents"`
-	Elapsed   time.Duration `json:"elapsed"`
+	Documents int `json:"documents"`
+	// Duplicates counts the further pages that are identical to one of those.
+	Duplicates int           `json:"duplicates"`
+	Elapsed    time.Duration `json:"elapsed"`
 	// Logins is how often this part of the run signed in.
 	Logins int `json:"logins,omitempty"`
 	// JarNote says why the saved cookies were not used, or the new ones not saved. It is usually empty.
@@ -73,6 +75,9 @@ func (c *coordinator) summarize(ctx context.Context) (s Summary, err error) {
 		return s, err
 	}
 	if s.Documents, err = run.CountDocuments(ctx); err != nil {
+		return s, err
+	}
+	if s.Duplicates, err = run.CountDuplicates(ctx); err != nil {
 		return s, err
 	}
 	if s.Failures, err = problems(ctx, run, storage.LogFilter{Outcome: storage.Failed}); err != nil {

@@ -77,9 +77,9 @@ func (c *coordinator) settleStart(v *storage.Visit, e entry, result visit.Result
 }
 
 func (c *coordinator) settleSitemap(v *storage.Visit, result visit.Result) {
-	v.Outcome, v.Reading = storage.Listed, &storage.Reading{}
+	v.Outcome, v.Reading, v.Partial = storage.Listed, &storage.Reading{}, result.Partial
 	if len(result.Entries) == 0 {
-		v.Reason = cmp.Or(v.Reason, reasonNoEntries)
+		v.Reason, v.Partial = cmp.Or(v.Reason, reasonNoEntries), true // that is what a broken generator gives
 	}
 	from := v.Target
 	switch from.Role {
@@ -92,7 +92,8 @@ func (c *coordinator) settleSitemap(v *storage.Visit, result visit.Result) {
 	for _, entry := range result.Entries {
 		target := storage.Target{URL: entry.URL, Role: from.Role}
 		if !entry.Sitemap {
-			target.Role, target.Listed, target.Modified, target.Metadata = storage.RolePage, true, entry.Modified, entry.Metadata
+			target.Role, target.Listed, target.Metadata = storage.RolePage, true, entry.Metadata
+			target.Modified, target.UnclearDate = entry.Modified, entry.UnclearDate
 		}
 		v.Found = c.admit(v.Found, &from, target)
 	}

@@ -103,7 +103,7 @@ func (s Source) resolve() (Source, error) {
 	case s.MaxRedirects < 0 || s.MaxRedirects > mostRedirects:
 		return s, fmt.Errorf("max_redirects is %d: it must be between 0 and %d", s.MaxRedirects, mostRedirects)
 	}
-	urls := make([]string, len(s.URLs))
+	urls := slices.Clone(s.URLs)
 	for i, typed := range s.URLs {
 		var err error
 		if urls[i], err = scope.Start(typed); err != nil {

@@ -79,29 +79,29 @@ func TestRescanOfDatedPagesRequestsOnlyRobotsAndSitemaps(t *testing.T) {
 }
 
 func TestWhatEachModeReadsAgain(t *testing.T) {
-	const all = "new newer2 older2 same2 tagged2 undated2"
+	const all = "new newer2 older2 same2 tagged2 unclear2 undated2"
 	for name, c := range map[string]struct {
 		change func(*Source)
 		want   string
 	}{
-		"refresh":          {func(s *Source) { s.Updates.Mode = Refresh }, "delisted new newer2 older same tagged undated"},
-		"rescan":           {func(*Source) {}, "new newer2 older2 same tagged undated2"},
+		"refresh":          {func(s *Source) { s.Updates.Mode = Refresh }, "delisted new newer2 older same tagged unclear2 undated"},
+		"rescan":           {func(*Source) {}, "new newer2 older2 same tagged unclear2 undated2"},
 		"rebuild":          {func(s *Source) { s.Updates.Mode = "Rebuild" }, all},
 		"past max_age":     {func(s *Source) { s.Updates.MaxAge = 0 }, all},
 		"other extraction": {func(s *Source) { s.Render = "never" }, all},
 		"a new no-index rule": {
-			func(s *Source) { s.Scope.NoIndex = []scope.Patterns{{Ends: []string{"same"}}} }, "new newer2 older2 tagged undated2",
+			func(s *Source) { s.Scope.NoIndex = []scope.Patterns{{Ends: []string{"same"}}} }, "new newer2 older2 tagged unclear2 undated2",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, db := newSite(t, routes{"/new": named, "/delisted": named}), newDB(t)
 			publish := func(suffix string, entries ...string) {
-				for _, name := range []string{"same", "newer", "older", "undated"} {
+				for _, name := range []string{"same", "newer", "older", "unclear", "undated"} {
 					s.set(routes{"/" + name: page(name + suffix)})
 				}
 				s.set(routes{
 					"/tagged": tagged(`"1"`, page("tagged"+suffix)),
-					"/map":    dated(append(entries, "/same", "2024-01-02", "/undated", "", "/tagged", "")...),
+					"/map":    dated(append(entries, "/same", "2024-01-02", "/unclear", "soon", "/undated", "", "/tagged", "")...),
 				})
 			}
 			source := quick(s.URL + "/map")
@@ -147,7 +147,9 @@ func TestIdenticalPagesAreIndexedOnce(t *testing.T) {
 		if shown == "/a" {
 			s.set(routes{"/preferred": nil})
 		}
-		crawl(t, db, quick(s.URL))
+		if summary := crawl(t, db, quick(s.URL)); summary.Duplicates != summary.Indexed-summary.Documents {
+			t.Errorf("summary %+v", summary)
+		}
 		expectTitles(t, db, "blank blank home same shell")
 		expectLog(t, db, s.URL+"/b", storage.Duplicate, "identical to "+s.URL+shown)
 	}

@@ -71,7 +71,7 @@ func (c *coordinator) trusts(e entry, now time.Time) bool {
 // vouchedFor says why a page needs no request, or returns "".
 func (c *coordinator) vouchedFor(e entry, now time.Time) string {
 	switch {
-	case e.Role != storage.RolePage || !c.trusts(e, now):
+	case e.Role != storage.RolePage || e.UnclearDate || !c.trusts(e, now):
 	case c.source.Updates.Mode == Refresh && !e.Modified.After(e.Last.Modified):
 		return "no sitemap gives it a newer date"
 	case !e.Modified.IsZero() && e.Modified.Equal(e.Last.Modified):

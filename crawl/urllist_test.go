@@ -26,7 +26,7 @@ func TestURLListsAsPeopleSaveThem(t *testing.T) {
 		table := rapid.Bool().Draw(t, "table")
 		row := pick("URL", "  URL ", `"URL"`, "URL\tA note", "7\tURL", "URL # a note")
 		if table {
-			row = pick(`"URL"`, `"URL",Tea`, `1;"URL";Tea`, `"Tea, green","URL"`, "Tea, green\tURL", `,"URL",`)
+			row = pick(`"URL"`, `"URL",Tea`, `1;"URL";Tea`, `"Tea, green","URL"`, "\"URL\"\tTea, green", `,"URL",`, "\"URL\",Tea\tcup", "\"Green\ntea\",\"URL\"", `"URL",5" cup`)
 		}
 		end := pick("\n", "\r\n", "\r", "\n\n", "\n# https://example.com/old\n", "\n,,\n")
 		text := pick("", "url"+end, "Our pages"+end+end+"URL,Title"+end) +
@@ -46,8 +46,9 @@ func TestMistakesInAURLList(t *testing.T) {
 		"htp://example.com":           "line 1: ",
 		"https://example.com/caf\xe9": "not UTF-8",
 		strings.Repeat("x", 2<<20):    "longer than",
+		"a.test,\"Tea\nb.test":        "line 1 opens a quotation mark",
 	} {
-		if _, err := listed(text, false); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := listed(text, true); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -85,4 +85,10 @@ func (r *Run) CountDocuments(ctx context.Context) (n int, err error) {
 	return n, r.db.explain(err)
 }
 
+// CountDuplicates returns the number of the source's pages that an identical document stands for.
+func (r *Run) CountDuplicates(ctx context.Context) (n int, err error) {
+	err = r.db.readers.QueryRowContext(ctx, `SELECT count(*) FROM documents WHERE source_id = ? AND NOT shown`, r.sourceID).Scan(&n)
+	return n, r.db.explain(err)
+}
+
 const countDocuments = `SELECT count(*) FROM documents WHERE source_id = ?1 AND shown`

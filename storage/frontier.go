@@ -57,6 +57,8 @@ type Target struct {
 	// Listed tells that a sitemap or the URL list names the page, and may give its date and metadata.
 	Listed   bool
 	Modified time.Time
+	// UnclearDate tells that the date could not be read, so the page may have changed at any time.
+	UnclearDate bool
 	// Metadata is stored, and not read back by [Run.Queue].
 	Metadata Metadata
 }
@@ -86,15 +88,15 @@ type Queued struct {
 func (r *Run) Queue(ctx context.Context, stage Stage, origin string, limit int) ([]Queued, error) {
 	scan := func(rows *sql.Rows, q *Queued) error {
 		var redirects string
-		err := rows.Scan(&q.URL, &q.Role, &q.FoundOn, &redirects, &q.Listed, (*millis)(&q.Modified), &q.Attempts,
+		err := rows.Scan(&q.URL, &q.Role, &q.FoundOn, &redirects, &q.Listed, (*millis)(&q.Modified), &q.UnclearDate, &q.Attempts,
 			(*millis)(&q.Due), &q.Indexed, &q.Reason, &q.Current, (*millis)(&q.ReadAt), &q.Last.Settings,
 			(*millis)(&q.Last.Modified), &q.Last.ETag, &q.Last.LastModified, &q.Referrer.Likeness, &q.Referrer.Echoes, &q.links)
 		q.Origin, q.Redirects, q.Depth = origin, splitURLs(redirects), int(max(stage-StagePages, 0))
 		return err
 	}
 	return collect(stream(ctx, r.db.readers, scan, `
-		SELECT u.url, u.role, u.found_on, u.redirects, u.listed, iif(u.listed, u.modified, NULL), u.attempts, u.due_at,
-			EXISTS (SELECT 1 FROM documents WHERE id = u.id), u.reason,
+		SELECT u.url, u.role, u.found_on, u.redirects, u.listed, iif(u.listed, u.modified, NULL), u.unclear,
+			u.attempts, u.due_at, EXISTS (SELECT 1 FROM documents WHERE id = u.id), u.reason,
 			ifnull(r.current, 0) AND u.outcome IN ('indexed', 'unchanged', 'skipped'), r.read_at,
 			ifnull(r.settings, ''), r.modified, ifnull(r.etag, ''), ifnull(r.last_modified, ''),
 			ifnull(referrer.likeness, 0), ifnull(referrer.echoes, 0), r.links
@@ -159,16 +161,16 @@ func (w *writer) enqueueOne(ctx context.Context, t Target) (err error) {
 		}
 	}
 	queued, err := w.exec(ctx, `
-		INSERT INTO urls
-			(source_id, url, sitemap, origin, key, run_id, role, stage, found_on, redirects, due_at, listed, modified, metadata)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+		INSERT INTO urls (source_id, url, sitemap, origin, key, run_id, role, stage, found_on, redirects, due_at,
+			listed, modified, unclear, metadata)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT DO UPDATE SET key = excluded.key, run_id = excluded.run_id, role = excluded.role, stage = excluded.stage,
 			found_on = excluded.found_on, redirects = excluded.redirects, attempts = 0, due_at = excluded.due_at,
 			listed = excluded.listed, modified = iif(excluded.listed, excluded.modified, modified),
-			metadata = iif(excluded.listed, excluded.metadata, metadata)
+			unclear = excluded.unclear, metadata = iif(excluded.listed, excluded.metadata, metadata)
 		WHERE run_id <> excluded.run_id OR (excluded.redirects <> '' AND due_at IS NULL AND outcome = 'redirected')`,
 		w.run.sourceID, t.URL, sitemap, t.Origin, t.Key, w.run.id, string(t.Role), int(t.stage()), t.FoundOn,
-		joinURLs(t.Redirects), w.now, t.Listed, millis(t.Modified), string(metadata))
+		joinURLs(t.Redirects), w.now, t.Listed, millis(t.Modified), t.UnclearDate, string(metadata))
 	w.change.Queued += int(queued)
 	if err != nil || queued > 0 || !t.Listed && len(t.Redirects) == 0 {
 		return err

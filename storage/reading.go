@@ -6,7 +6,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 )
 
 // Reading is what lets a later run do without reading a page again.
@@ -52,7 +52,7 @@ type packedLinks []byte
 
 func (l *packedLinks) Scan(column any) (err error) {
 	if packed, ok := column.([]byte); ok {
-		*l, err = s2.Decode(nil, packed)
+		*l, err = snappy.Decode(nil, packed)
 	}
 	return err
 }
@@ -87,7 +87,7 @@ func (w *writer) learn(ctx context.Context, id int64, v Visit) (err error) {
 	case r != nil:
 		_, err = w.exec(ctx, `REPLACE INTO readings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 			id, w.now, agrees && !v.Partial, r.Settings, millis(r.Modified), r.ETag, r.LastModified, r.Likeness, r.Echoes,
-			s2.Encode(nil, []byte(joinURLs(r.Links))))
+			snappy.Encode(nil, []byte(joinURLs(r.Links))))
 	case v.Remove:
 		_, err = w.exec(ctx, `UPDATE readings SET current = 0 WHERE id = ?`, id)
 	}

@@ -47,11 +47,12 @@ func (db *DB) BeginRun(ctx context.Context, source string, startURLs []string, p
 			run.sourceID, starts, strings.Join(plan, " ")).Scan(&run.id, &site)
 		if err == nil {
 			run.Resumed, run.Site = true, splitURLs(site)
-			// Whatever ended the run, such as a lost login, may have hidden pages first. They are asked for again.
-			return w.script(ctx, `
-				UPDATE urls SET due_at = ?3, attempts = 0
-				WHERE id IN (SELECT id FROM changes WHERE source_id = ?1 AND version IS NULL) AND run_id = ?2`,
-				`DELETE FROM changes WHERE source_id = ?1 AND version IS NULL`)
+			// Whatever ended the run, such as a lost login, may have hidden pages or much of their text first.
+			const doubtful = `id IN (SELECT id FROM changes c CROSS JOIN documents USING (id)
+				WHERE c.source_id = ?1 AND (text_size IS NULL OR text_size * 2 < octet_length(text)))`
+			return w.script(ctx,
+				`UPDATE urls SET due_at = ?3, attempts = 0 WHERE run_id = ?2 AND `+doubtful,
+				`DELETE FROM changes WHERE `+doubtful)
 		}
 		if !errors.Is(err, sql.ErrNoRows) {
 			return err
@@ -97,7 +98,7 @@ type Visit struct {
 	RetryAt time.Time
 
 	// Content, unless nil, becomes the URL's document: at once if it has none, and otherwise at [Run.Finish]. Partial
-	// content never replaces a complete copy.
+	// content never replaces a complete copy, and a partial sitemap proves no page delisted.
 	Content *Content
 	Partial bool
 	// Unanswered content may lack a part that never came. It does not replace a copy with more than twice its text.

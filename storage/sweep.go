@@ -15,9 +15,14 @@ const (
 	unmet = `source_id = ?1 AND run_id <> ?2 AND id IN (SELECT id FROM documents WHERE source_id = ?1)`
 	// wasListed selects the pages that were last met in a listing of the same start URLs.
 	wasListed = `(listed AND run_id IN (SELECT id FROM runs WHERE start_urls = (SELECT start_urls FROM runs WHERE id = ?2)))`
+	// listingRead selects the pages that came from the URL list, or from a sitemap that the run has read.
+	listingRead = `(found_on = '' OR found_on IN (SELECT url FROM urls WHERE source_id = ?1 AND run_id = ?2 AND outcome = 'listed'))`
 	// listingsWhole tells that the run has read every sitemap to its end, and reached no limit.
 	listingsWhole = `NOT EXISTS (SELECT 1 FROM urls WHERE source_id = ?1 AND run_id = ?2 AND (outcome = 'limited'
-		OR sitemap AND outcome = 'failed' OR outcome = 'listed' AND reason <> ''))`
+		OR sitemap AND outcome = 'failed'
+		OR outcome = 'listed' AND NOT (SELECT current FROM readings WHERE id = urls.id)))`
+
+	leftListing = `(` + wasListed + ` AND ` + listingRead + ` AND ` + listingsWhole + `)`
 )
 
 // LostLead tells whether a start URL has failed, or a sitemap that used to answer. Then the pages that nothing led to
@@ -36,13 +41,13 @@ func (r *Run) QueueUnlinked(ctx context.Context, depth int) error {
 	return r.write(ctx, func(ctx context.Context, w *writer) error {
 		return w.script(ctx, fmt.Sprintf(`
 			UPDATE urls SET run_id = ?2, role = 'unlinked', stage = %d, listed = %s, redirects = '', attempts = 0, due_at = ?3
-			WHERE %s AND NOT (%[2]s AND %[4]s)`, StagePages+Stage(depth), wasListed, unmet, listingsWhole))
+			WHERE %s AND NOT %s`, StagePages+Stage(depth), wasListed, unmet, leftListing))
 	})
 }
 
 // RemoveDelisted stages the removal of the pages that have left their sitemap or list, and that nothing else leads to.
 func (r *Run) RemoveDelisted(ctx context.Context) error {
-	const delisted = unmet + ` AND ` + wasListed + ` AND ` + listingsWhole
+	const delisted = unmet + ` AND ` + leftListing
 	return r.write(ctx, func(ctx context.Context, w *writer) error {
 		return w.script(ctx,
 			`REPLACE INTO changes (id, source_id) SELECT id, source_id FROM urls WHERE `+delisted,

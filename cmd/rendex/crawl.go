@@ -159,7 +159,7 @@ func printSummary(w io.Writer, s crawl.Summary) {
 	}{
 		{s.Rendered, "rendered in Chrome"}, {s.Redirected, "redirected"}, {s.Skipped, "skipped"},
 		{s.Gone, "gone"}, {s.Failed, "failed"}, {s.Limited, "over a limit"},
-		{s.Unchanged, "unchanged"}, {s.Updated, "updated"}, {s.Removed, "removed"},
+		{s.Duplicates, "identical to another"}, {s.Unchanged, "unchanged"}, {s.Updated, "updated"}, {s.Removed, "removed"},
 	} {
 		if detail.n > 0 {
 			details = append(details, fmt.Sprintf("%d %s", detail.n, detail.what))

@@ -50,7 +50,8 @@ CREATE TABLE urls (
     due_at     INTEGER,                    -- NULL unless queued
 
     listed     INTEGER NOT NULL,           -- by a sitemap or the URL list
-    modified   INTEGER,                    -- this and metadata are from the latest listing
+    modified   INTEGER,                    -- this and the next two are from the latest listing
+    unclear    INTEGER NOT NULL,           -- its date could not be read
     metadata   TEXT NOT NULL,              -- JSON, or empty
 
     -- The latest visit, which for a queued URL may belong to an earlier run.
@@ -80,7 +81,7 @@ CREATE TABLE readings (
     last_modified TEXT NOT NULL,
     likeness      INTEGER NOT NULL,
     echoes        INTEGER NOT NULL,
-    links         BLOB NOT NULL     -- one a line, compressed as an S2 block
+    links         BLOB NOT NULL     -- one a line, compressed as a Snappy block
 ) STRICT;
 
 -- The long columns come last, so that reading the others touches no overflow page.
