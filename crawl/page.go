@@ -49,7 +49,7 @@ func (c *coordinator) settlePage(v *storage.Visit, e entry, result visit.Result)
 		v.Outcome, v.Content, v.Unanswered = storage.Indexed, contentOf(result.Document), result.Unanswered
 		c.countPage(e.Origin)
 	}
-	if trap != "" {
+	if trap != "" || !c.followsLinks(e) {
 		links = nil
 	}
 	v.Partial = result.Partial
@@ -58,6 +58,11 @@ func (c *coordinator) settlePage(v *storage.Visit, e entry, result visit.Result)
 		ETag: result.Validators.ETag, LastModified: result.Validators.LastModified,
 	}
 	return links
+}
+
+// followsLinks is false for the pages of a source that has only sitemaps and lists.
+func (c *coordinator) followsLinks(e entry) bool {
+	return e.Role == storage.RoleStart || len(c.site) > 0
 }
 
 // union returns a, followed by the URLs that only b has.

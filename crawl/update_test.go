@@ -172,3 +172,11 @@ func TestPinsOutlastRescansAndRules(t *testing.T) {
 	must(Add(t.Context(), db, source, []string{s.URL + "/hub"}, nil))
 	expectTitles(t, db, "extra home hub leaf")
 }
+
+func TestDatedPagesAreReadForTheirLinksOnceThereIsASite(t *testing.T) {
+	s, db := newSite(t, routes{"/map": dated("/a", "2024-01-01"), "/": page("home"), "/a": page("a", "b"), "/b": named}), newDB(t)
+	crawl(t, db, quick(s.URL+"/map"))
+	expectTitles(t, db, "a")
+	crawl(t, db, quick(s.URL+"/map", s.URL))
+	expectTitles(t, db, "a b home")
+}

@@ -55,10 +55,14 @@ func (s Source) plan() string {
 
 // settingsFor identifies all but the page itself that decides what is made of it.
 func (c *coordinator) settingsFor(e entry) string {
-	if e.decision.Action != scope.Index {
-		return c.fingerprint + " " + e.decision.Rule
+	settings := c.fingerprint
+	if c.followsLinks(e) {
+		settings += " links"
 	}
-	return c.fingerprint
+	if e.decision.Action != scope.Index {
+		settings += " " + e.decision.Rule
+	}
+	return settings
 }
 
 // trusts tells whether the last reading of a page may stand in for a new one, if the page has not changed.
