@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/dlclark/regexp2"
+
 	"github.com/rendex/rendex/crawl/scope"
 	"github.com/rendex/rendex/crawl/visit"
 	"github.com/rendex/rendex/storage"
@@ -143,5 +145,20 @@ func TestEndlessSeriesAreCutOffAndReported(t *testing.T) {
 				t.Errorf("%s: %d requests, %+v", name, requests.Load(), summary)
 			}
 		}
+	}
+}
+
+func TestARuleOutOfTimeRemovesNothing(t *testing.T) {
+	t.Cleanup(regexp2.StopTimeoutClock) // its goroutine would outlive the tests by a second
+	slow := strings.Repeat("a", 60) + "b"
+	s, db := newSite(t, routes{"/": page("home", slow), "/" + slow: page("slow")}), newDB(t)
+	source := quick(s.URL + "/")
+	crawl(t, db, source)
+	source.Scope.Exclude = []scope.Patterns{{Regex: []string{`/(a+)+$`}}}
+	for _, expand := range []bool{false, true} {
+		source.Scope.ExpandBeforeFiltering = expand
+		crawl(t, db, source)
+		expectTitles(t, db, "home slow")
+		expectLog(t, db, s.URL+"/"+slow, storage.Failed, "simplify")
 	}
 }

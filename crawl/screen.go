@@ -36,7 +36,8 @@ func (c *coordinator) screen(q storage.Queued) entry {
 		e.decision, e.added = scope.Decision{Action: scope.Index}, true
 	}
 	// A start URL is always read, as it may be a sitemap, or the only way into the site.
-	if e.decision.Action == scope.Exclude && (q.Role == storage.RoleStart || c.source.Scope.ExpandBeforeFiltering && len(c.site) > 0) {
+	expand := q.Role == storage.RoleStart || c.source.Scope.ExpandBeforeFiltering && len(c.site) > 0
+	if e.decision.Action == scope.Exclude && !e.decision.Undecided && expand {
 		e.decision.Action = scope.FollowOnly
 	}
 	return e
@@ -49,6 +50,9 @@ func (c *coordinator) settleUnvisited(h *host, e entry, now time.Time) bool {
 	v := storage.Visit{Target: e.Target}
 	refusal, refused := h.refusal(e.URL)
 	switch limit, trap := c.limitReached(h, e.Role, 0, 0), c.trapByShape(e); {
+	case e.decision.Undecided:
+		c.settle(e, visit.Result{Outcome: visit.Failed, Reason: e.decision.Rule})
+		return true
 	case e.decision.Action == scope.Exclude:
 		v.Outcome, v.Reason, v.Remove = storage.Skipped, e.decision.Rule, !e.Role.IsSitemap()
 	case limit != "":

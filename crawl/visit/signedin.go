@@ -54,6 +54,9 @@ func (v *Visitor) judge(job *visit, result Result) loginseq.Verdict {
 	} else if result.Rendered {
 		answer.Status = 0 // Chrome could not show it, so nothing is known
 	}
+	if result.Challenged {
+		answer.Status = 0 // the site itself has not answered
+	}
 	if result.Outcome == Redirected && result.Document == nil {
 		answer.Tree = nil // it is not the target's
 	}
