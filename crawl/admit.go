@@ -127,11 +127,12 @@ func (c *coordinator) openSite(start storage.Target, root string) []storage.Targ
 	return c.admit(nil, &start, storage.Target{URL: start.Origin + sitemap.UsualPaths()[0], Role: storage.RoleGuessedSitemap})
 }
 
-// guessAgain admits the usual address that comes after one that held no sitemap, if there is one.
+// guessAgain admits the usual address that comes after one that held no sitemap, if there is one. A source that signs in
+// guesses only once, since each 404 makes it check its login.
 func (c *coordinator) guessAgain(guess storage.Target) []storage.Target {
 	url, paths := firstOf(guess), sitemap.UsualPaths()
 	next := slices.Index(paths, scope.RequestTarget(url)) + 1
-	if next == 0 || next == len(paths) {
+	if next == 0 || next == len(paths) || c.source.Login.URL != "" {
 		return nil
 	}
 	return c.admit(nil, nil, storage.Target{URL: scope.Origin(url) + paths[next], Role: storage.RoleGuessedSitemap})
