@@ -15,9 +15,10 @@ demo:
 	@$(MAKE) --no-print-directory build
 	@bin/rendex demo $${DEMO_URL:+-- "$$DEMO_URL"}
 
+# The longest package is named first, so that the others run beside it.
 test:
 	@bash .ci/setup compiler chrome desktop apache dokuwiki
-	go test -tags $(TAGS) ./...
+	go test -tags $(TAGS) ./render ./...
 
 lint:
 	@bash .ci/setup compiler golangci eslint

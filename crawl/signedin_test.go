@@ -238,7 +238,10 @@ func (c *chain) restart() string {
 func (c *chain) exchange(sent string) (next string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if sent == c.current && sent != "" {
+	if sent == "" {
+		return ""
+	}
+	if sent == c.current {
 		next = rand.Text()
 	}
 	c.current = next

@@ -49,6 +49,7 @@ func (s *Session) Receive(u *url.URL, header http.Header) {
 			if old, had := next.Cookies[key]; had && old.Value != cookie.Value {
 				values := s.superseded[key]
 				s.superseded[key] = append(values[max(0, len(values)+1-rememberedValues):], old.Value)
+				s.rotated = s.rotated || len(s.superseded[key]) >= rotationsSeen
 			}
 			next.Cookies[key] = cookie
 		}

@@ -18,7 +18,9 @@ type Session struct {
 	mu sync.Mutex
 	// superseded holds each cookie's last few values that a server has since replaced.
 	superseded map[render.CookieKey][]string
-	memory     Memory
+	// rotated is set once a server has replaced some cookie again and again.
+	rotated bool
+	memory  Memory
 }
 
 // NewSession returns a session with no cookies and no storage.

@@ -36,12 +36,7 @@ func (s *Session) without(visit func()) {
 func (s *Session) rotates() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, values := range s.superseded {
-		if len(values) >= rotationsSeen {
-			return true
-		}
-	}
-	return false
+	return s.rotated
 }
 
 // mergeTokens returns items with the tokens that a page replaced or dropped between before and after. Other changes are left out,
