@@ -82,7 +82,8 @@ type Result struct {
 	// Partial marks a Document that may lack content, and so must not replace a complete copy, or Entries that may
 	// lack pages, and so prove nothing gone.
 	Partial bool `json:"partial,omitempty"`
-	// Unanswered marks a Document whose page asked its site for data that never came. That may be a long poll.
+	// Unanswered marks a Document whose page asked its site for data or a script that never came. That may be a long
+	// poll, or something that it can do without.
 	Unanswered bool `json:"unanswered,omitempty"`
 	// Canonical is the normalised URL that the page names as its own, if that is another.
 	Canonical string `json:"canonical,omitempty"`

@@ -112,11 +112,11 @@ func noteShortfall(result *Result, page *render.Page) {
 		if result.Partial || err != nil || !problem.Data || !render.SameSite(own, u) {
 			continue
 		}
-		// A 404 or 403 is the site's considered answer, and the page shows what a visitor sees.
+		// A 404 or 403 may be the site's considered answer, so it only makes the page suspect.
 		passing := problem.Status == 0 || problem.Status == http.StatusUnauthorized || problem.Status == http.StatusTooManyRequests ||
 			problem.Status >= http.StatusInternalServerError
 		unanswered := problem.Kind == render.LeftOpen && problem.Status == 0
-		result.Unanswered = result.Unanswered || unanswered
+		result.Unanswered = result.Unanswered || unanswered || problem.Kind == render.Failed
 		if (problem.Kind == render.Failed && passing) || (unanswered && page.Unfinished) {
 			result.Partial, result.Reason = true, fmt.Sprintf("its request for %s failed: %s", u.Host+u.Path, problem.Reason)
 		}
