@@ -76,17 +76,18 @@ func (v *Visitor) renderedResult(job *visit, page *render.Page) Result {
 	}
 	result := v.pageResult(job, content, header)
 	result.Rendered = true
+	lack := shortfallOf(page)
 	switch result.Outcome {
 	case Skipped, Gone:
 		// An app whose data did not come may well call its page missing, or lack what an XPath looks for.
-		var shortfall Result
-		if noteShortfall(&shortfall, page); shortfall.Partial || result.Outcome == Gone && shortfall.Unanswered {
+		if lack.partial || result.Outcome == Gone && lack.unanswered {
 			result.Outcome, result.Partial = Skipped, true
-			result.Reason += ", but " + cmp.Or(shortfall.Reason, "a request for its data went unanswered")
+			result.Reason += ", but " + cmp.Or(lack.reason, "a request for its data went unanswered")
 		}
 	case Read, Redirected:
 		if result.Document != nil {
-			noteShortfall(&result, page)
+			result.Partial, result.Unanswered = lack.partial, lack.unanswered || lack.refused
+			result.Reason = cmp.Or(lack.reason, result.Reason)
 		}
 	}
 	return result
@@ -101,24 +102,33 @@ func samePage(asked, shown string) bool {
 	return shown[len(asked)] == '?' || shown[len(asked)] == '&'
 }
 
-// noteShortfall records in a result what limit or failure its page met, and whether it may lack content.
-func noteShortfall(result *Result, page *render.Page) {
+// shortfall says what limit or failure a rendered page met.
+type shortfall struct {
+	// partial is set when the page lacks content, and reason says why, or which limit it met.
+	partial bool
+	reason  string
+	// A request to the page's own site that is unanswered may be a long poll, and one that is refused may have the
+	// site's considered answer, such as 404. Either only makes the page suspect.
+	unanswered, refused bool
+}
+
+func shortfallOf(page *render.Page) (lack shortfall) {
 	if page.TimedOut || page.Limited {
-		result.Partial, result.Reason = page.TimedOut, page.Ended
+		lack.partial, lack.reason = page.TimedOut, page.Ended
 	}
 	own, _ := url.Parse(page.URL)
 	for _, problem := range page.Problems {
 		u, err := url.Parse(problem.URL)
-		if result.Partial || err != nil || !problem.Data || !render.SameSite(own, u) {
+		if lack.partial || err != nil || !problem.Data || !render.SameSite(own, u) {
 			continue
 		}
-		// A 404 or 403 may be the site's considered answer, so it only makes the page suspect.
 		passing := problem.Status == 0 || problem.Status == http.StatusUnauthorized || problem.Status == http.StatusTooManyRequests ||
 			problem.Status >= http.StatusInternalServerError
-		unanswered := problem.Kind == render.LeftOpen && problem.Status == 0
-		result.Unanswered = result.Unanswered || unanswered || problem.Kind == render.Failed
-		if (problem.Kind == render.Failed && passing) || (unanswered && page.Unfinished) {
-			result.Partial, result.Reason = true, fmt.Sprintf("its request for %s failed: %s", u.Host+u.Path, problem.Reason)
+		unanswered, failed := problem.Kind == render.LeftOpen && problem.Status == 0, problem.Kind == render.Failed
+		lack.unanswered, lack.refused = lack.unanswered || unanswered, lack.refused || failed
+		if (failed && passing) || (unanswered && page.Unfinished) {
+			lack.partial, lack.reason = true, fmt.Sprintf("its request for %s failed: %s", u.Host+u.Path, problem.Reason)
 		}
 	}
+	return lack
 }
