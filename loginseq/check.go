@@ -15,6 +15,12 @@ func (l *Login) check(ctx context.Context, s suspicion) (Standing, error) {
 	began := l.clock.Add(1)
 	for {
 		url, proven := l.witness(s)
+		if url == "" && s.verdict.Standing == SignedOut {
+			// A refusal comes quicker than a page, so wait for the visits that are under way.
+			l.gate.Lock()
+			url, proven = l.witness(s)
+			l.gate.Unlock()
+		}
 		if url == "" {
 			return Doubtful, nil
 		}

@@ -76,13 +76,12 @@ func (l *Login) Keep(ctx context.Context, url string, visit, probe Visit) (Verdi
 		if err == nil {
 			verdict, err = visit(ctx, url)
 		}
-		l.gate.RUnlock()
-		if err != nil || !l.IsSet() {
-			return verdict, err
-		}
-		if verdict.Standing != Doubtful && verdict.Standing != SignedOut {
+		if err == nil && l.IsSet() {
 			l.noteRead(url, verdict)
-			return verdict, nil
+		}
+		l.gate.RUnlock()
+		if err != nil || !l.IsSet() || (verdict.Standing != Doubtful && verdict.Standing != SignedOut) {
+			return verdict, err
 		}
 		s := suspicion{url: url, verdict: verdict, generation: generation, at: l.clock.Add(1), visit: visit, probe: probe}
 		if verdict, again, err := l.investigate(ctx, s); err != nil || !again {
@@ -200,6 +199,7 @@ var errNotSignedIn = fmt.Errorf("%w, or the login did not finish: the site's pag
 func (l *Login) isWorthALogin(s suspicion, standing Standing, refusals int) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	memory := l.session.Memory()
 	switch {
 	case l.fruitless >= mostFruitlessLogins:
 		return false
@@ -207,7 +207,7 @@ func (l *Login) isWorthALogin(s suspicion, standing Standing, refusals int) bool
 		return standing == Doubtful && s.verdict.Standing == SignedOut // which ends the run with advice
 	case standing == Fine:
 		return refusals == suspectStreak
-	case s.generation == 0, s.url == l.session.Memory().GoodURL:
+	case s.generation == 0, s.url == memory.GoodURL, s.url == memory.LikelyURL && s.verdict.Standing == SignedOut:
 		return true // a saved login that no page can vouch for, or the one page that could
 	}
 	// A password that has not been seen to work is never sent again.
