@@ -35,7 +35,7 @@ func (c *coordinator) admit(found []storage.Target, from *storage.Target, target
 		target.FoundOn, target.Depth = from.URL, c.depthOf(*from, target)
 	}
 	c.remember(keyOf(target))
-	if target.Origin = scope.Origin(target.URL); c.source.Scope.IgnoreCase && !target.Role.IsSitemap() {
+	if target.Origin = scope.Origin(target.URL); c.rules.HasSpellings() && !target.Role.IsSitemap() {
 		target.Key = c.rules.Key(target.URL)
 	}
 	return append(found, target)
@@ -73,7 +73,7 @@ func (c *coordinator) inScope(from, target storage.Target) bool {
 	case target.Role.IsSitemap():
 		return true // a site may keep its sitemaps on any host
 	case target.Role == storage.RoleStart:
-		return sameHost(from.URL, target.URL)
+		return sameHost(from.URL, target.URL) || c.source.givesAsSitemap(target)
 	case len(target.Redirects) > 0:
 		// A page outside the site was listed or linked, and may move within its host.
 		return inSite(target) || opts.ExternalPages || !inSite(from) && sameHost(from.URL, target.URL)

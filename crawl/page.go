@@ -35,7 +35,7 @@ func (c *coordinator) settlePage(v *storage.Visit, e entry, result visit.Result)
 	if result.Partial || result.Unanswered {
 		links = union(links, e.Links())
 	}
-	echo, trap := c.echo(e, result.Document)
+	echo, trap := c.echo(e, result.Document, links)
 	switch limit := c.reached(c.host(e.Origin), 0, 0); {
 	case e.decision.Action != scope.Index:
 		v.Outcome, v.Reason, v.Remove = storage.Skipped, e.decision.Rule, true

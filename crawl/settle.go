@@ -56,7 +56,8 @@ func (c *coordinator) recordWithSignOuts(v storage.Visit, links []string) {
 		v.Found = c.admit(v.Found, &v.Target, storage.Target{URL: link, Role: storage.RolePage})
 	}
 	c.record(v)
-	for _, target := range v.Found[first:] {
+	for i, target := range v.Found[first:] {
+		v.Found[first+i].Key = "" // another spelling would be left in the queue
 		c.host(target.Origin).take(keyOf(target))
 		c.record(storage.Visit{Target: target, Outcome: storage.Skipped, Reason: reasonSignOut})
 	}

@@ -145,11 +145,11 @@ func (w *writer) enqueue(ctx context.Context, targets []Target) error {
 // again, since the first visit may have set a cookie, and since only then does a loop show in Target.Redirects.
 func (w *writer) enqueueOne(ctx context.Context, t Target) (err error) {
 	sitemap := t.Role.IsSitemap()
-	if t.Key != "" {
-		// A spelling that redirects, perhaps to another, is not the page's.
+	if t.Key != "" && t.Role != RoleStart { // the spelling of a start URL decides what its site is
+		// A spelling that is gone or redirects, perhaps to another, is not the page's.
 		err := w.tx.QueryRowContext(ctx, `
-			SELECT url FROM urls WHERE source_id = ? AND key = ? AND key <> '' AND sitemap = ? AND outcome <> 'redirected'
-			ORDER BY id LIMIT 1`, w.run.sourceID, t.Key, sitemap).Scan(&t.URL)
+			SELECT url FROM urls WHERE source_id = ? AND key = ? AND key <> '' AND sitemap = ? AND outcome NOT IN ('redirected', 'gone')
+			ORDER BY role <> 'start', id LIMIT 1`, w.run.sourceID, t.Key, sitemap).Scan(&t.URL)
 		if err != nil && !errors.Is(err, sql.ErrNoRows) {
 			return err
 		}

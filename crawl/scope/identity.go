@@ -44,7 +44,7 @@ func newIdentity(o Options) (identity, error) {
 
 // Identify returns the URL under which a normalised URL is queued and stored.
 func (id *identity) Identify(url string) string {
-	if id.ignored == nil && !id.ignoreQuery && !id.ignoreSlash && id.fragments != FragmentsNone {
+	if id.ignored == nil && !id.ignoreQuery && id.fragments != FragmentsNone {
 		return url
 	}
 	p := split(url)
@@ -55,9 +55,6 @@ func (id *identity) Identify(url string) string {
 		if p.query = "?" + strings.Join(kept, "&"); p.query == "?" {
 			p.query = ""
 		}
-	}
-	if id.ignoreSlash {
-		p.path = cmp.Or(strings.TrimRight(p.path, "/"), "/")
 	}
 	if id.fragments == FragmentsNone {
 		p.fragment = ""
@@ -73,11 +70,18 @@ func (id *identity) isIgnored(parameter string) bool {
 // Key returns what two normalised URLs share if they are one page. It may not be a URL that the server knows.
 func (id *identity) Key(url string) string {
 	url = id.Identify(url)
+	if id.ignoreSlash {
+		p := split(url)
+		url = p.origin + cmp.Or(strings.TrimRight(p.path, "/"), "/") + p.query + p.fragment
+	}
 	if !id.ignoreCase {
 		return url
 	}
 	return strings.ToLower(escapedLetters.ReplaceAllStringFunc(url, lowerEscaped))
 }
+
+// HasSpellings tells whether two results of Identify can have one Key.
+func (id *identity) HasSpellings() bool { return id.ignoreCase || id.ignoreSlash }
 
 // KeepsAnchors tells whether links are to be resolved by [Base.WithAnchors].
 func (id *identity) KeepsAnchors() bool { return id.fragments == FragmentsAll }

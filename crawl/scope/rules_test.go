@@ -131,7 +131,7 @@ func TestIdentify(t *testing.T) {
 		{named, "/?utm_a=1&id=2&sid&f%5B%5D=3&side=4#/c?sid=5", "/?id=2&side=4#/c?sid=5"},
 		{named, "/a?sid=1", "/a"},
 		{Options{IgnoreQuery: true}, "/a?b=1#/c", "/a#/c"},
-		{Options{IgnoreTrailingSlash: true}, "/a/?b=/", "/a?b=/"},
+		{Options{IgnoreTrailingSlash: true}, "/a/?b=/", "/a/?b=/"},
 		{Options{IgnoreTrailingSlash: true}, "/", "/"},
 		{Options{IgnoreCase: true}, "/A", "/A"},
 		{Options{Fragments: "None"}, "/a#/c", "/a"},

@@ -18,10 +18,14 @@ const (
 	yearsAhead, yearsBack = 3, 10
 )
 
+const calendar = `(?:[ck]alend[a-z]*|i?cal)`
+
 var (
-	// calendarWord marks a calendar. datedWord also marks lists by date, whose past may be real however remote.
-	calendarWord = regexp.MustCompile(`\b(?:[ck]alend[a-z]*|i?cal)(?:\b|_)`)
-	datedWord    = regexp.MustCompile(`(?:\b|_)(?:events?|agenda|schedule|archives?|bookings?|date|day|week|month|year)(?:\b|_)`)
+	// calendarName marks a calendar: a whole segment, or a parameter's name or value. In a longer name the word may be
+	// the subject of an old article. datedWord also marks lists by date, whose past may be real however remote.
+	calendarName = regexp.MustCompile(`[/?&=]` + calendar + `(?:\.[a-z]+)?(?:$|[/?&#=])|[?&]` + calendar + `_\w+=`)
+	datedWord    = regexp.MustCompile(
+		`(?:\b|_)(?:` + calendar + `|events?|agenda|schedule|archives?|bookings?|date|day|week|month|year)(?:\b|_)`)
 	// A date fills whole segments or a whole value. A bare year needs its name, as it could be any id.
 	dateInURL = regexp.MustCompile(`[/=]([12]\d{3})[-/](?:0?[1-9]|1[0-2])(?:[-/][0-3]?\d)?(?:\.[a-z]+)?(?:$|[/?&#])|` +
 		`[/?&_](?:year|yr|y)[=/]([12]\d{3})(?:$|[/?&#])|` +
@@ -53,6 +57,30 @@ func (r *Rules) Trap(url string) string {
 	return farDate(target, time.Now().Year())
 }
 
+// IsDated tells whether url has a word, such as "calendar" or "week", that marks a list by date.
+func IsDated(url string) bool { return datedWord.MatchString(strings.ToLower(fromPath(url))) }
+
+var (
+	number         = regexp.MustCompile(`\d+`)
+	parameterValue = regexp.MustCompile(`=[^&#]*`)
+)
+
+// Series returns what the URLs of one series share: all but their numbers and the values of their parameters.
+func Series(url string) string {
+	return number.ReplaceAllString(parameterValue.ReplaceAllString(url, "="), "0")
+}
+
+// WithoutNumbersOf removes from text the numbers that url has in its path, query or fragment.
+func WithoutNumbersOf(url, text string) string {
+	own := number.FindAllString(fromPath(url), -1)
+	return number.ReplaceAllStringFunc(text, func(n string) string {
+		if slices.Contains(own, n) {
+			return ""
+		}
+		return n
+	})
+}
+
 // isShard tells the segments that repeat in real paths: the numbers of dates, versions and sharded ids.
 func isShard(segment string) bool { return strings.Trim(segment, "0123456789") == "" }
 
@@ -74,7 +102,7 @@ func farDate(target string, thisYear int) string {
 	for _, date := range dateInURL.FindAllStringSubmatch(target, -1) {
 		year, _ := strconv.Atoi(date[1] + date[2] + date[3])
 		ahead, back := year > thisYear+yearsAhead, year < thisYear-yearsBack
-		if (ahead || back) && calendarWord.MatchString(target) || ahead && datedWord.MatchString(target) {
+		if back && calendarName.MatchString(target) || ahead && datedWord.MatchString(target) {
 			return fmt.Sprintf("it is a calendar's page for the year %d", year)
 		}
 	}
