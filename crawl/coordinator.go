@@ -62,6 +62,8 @@ type coordinator struct {
 	// started tells that the run could read something, and verdict is what its end did.
 	started bool
 	verdict storage.Verdict
+	// unswept names the lead whose outage kept the run from sweeping, if there is one.
+	unswept []Problem
 }
 
 // key identifies a URL in the frontier.

@@ -79,6 +79,7 @@ func runWithJar(
 
 	ctx = context.WithoutCancel(ctx) // an interrupted run has a summary too
 	summary, err := c.summarize(ctx)
+	summary.Notes = append(summary.Notes, c.unswept...)
 	summary.Elapsed, summary.Logins, summary.JarNote = time.Since(began), v.Logins(), jar.Note
 	if errors.Is(jarErr, storage.ErrNoKey) { // the pages are indexed all the same
 		summary.JarNote, jarErr = "the cookies were not saved: "+jarErr.Error(), nil
@@ -126,20 +127,4 @@ func (c *coordinator) crawl(ctx context.Context) (err error) {
 	// Only now is an indexed page removed or replaced.
 	c.verdict, err = c.run.Finish(ctx, c.source.Updates.AllowDeletions)
 	return err
-}
-
-func (c *coordinator) sweep(ctx context.Context) error {
-	if c.source.Updates.Mode == Refresh || c.source.only != nil {
-		return nil
-	}
-	if lost, err := c.run.LostLead(ctx); lost || err != nil {
-		return err
-	}
-	if err := c.run.QueueUnlinked(ctx, c.source.Limits.deepest()); err != nil {
-		return err
-	}
-	if err := c.drainUpTo(ctx, lastStage); err != nil {
-		return err
-	}
-	return c.run.RemoveDelisted(ctx)
 }

@@ -55,6 +55,8 @@ type Source struct {
 
 	// only, unless nil, holds the pages that a run is confined to.
 	only []string
+	// entire is set by [Source.Entire].
+	entire bool
 }
 
 // DefaultSource returns a source with the default settings.

@@ -39,6 +39,11 @@ After Ctrl-C, the same command resumes.`,
 			if err != nil {
 				return asUsage(err)
 			}
+			if len(urls) == 0 {
+				for i := range selections {
+					selections[i].Source = selections[i].Entire()
+				}
+			}
 			db, err := storage.OpenOrCreate(cmd.Context(), config.DB)
 			if err != nil {
 				return err
@@ -188,6 +193,10 @@ func printSummary(w io.Writer, s crawl.Summary) {
 	}
 	for _, note := range s.Notes {
 		fmt.Fprintln(w, "  note:", printable(note.String()))
+	}
+	if s.Held > 0 {
+		fmt.Fprintf(w, "  note: kept the earlier copy of %s, as a start URL or a sitemap has failed; --allow-deletions overrides that\n",
+			count(s.Held, "page"))
 	}
 	if s.Blocked > 0 {
 		fmt.Fprintf(w, "  note: %s answered 403 and were kept; %s\n", count(s.Blocked, "page"), storage.BlockRemedy)

@@ -1,0 +1,70 @@
+package crawl
+
+import (
+	"context"
+	"slices"
+
+	"github.com/rendex/rendex/crawl/scope"
+	"github.com/rendex/rendex/storage"
+)
+
+const (
+	reasonStray   = "it is outside the source's start URLs, sitemaps and list"
+	reasonUnswept = "it could not be read, so the indexed pages that nothing led to were neither checked nor removed"
+)
+
+// Entire returns the source marked as having no start URLs but these. A run then removes the pages that lie outside them.
+// Otherwise it takes them for the work of runs with other URLs, and keeps them while they answer.
+func (s Source) Entire() Source {
+	s.entire = true
+	return s
+}
+
+// sweep deals with the indexed pages that nothing led to.
+func (c *coordinator) sweep(ctx context.Context) error {
+	if c.source.only != nil {
+		return nil
+	}
+	if c.source.entire && !c.source.Scope.ExternalPages {
+		if err := c.run.RemoveStrays(ctx, c.strays); err != nil {
+			return err
+		}
+	}
+	if c.source.Updates.Mode == Refresh {
+		return c.run.RemoveExcluded(ctx, c.excludes)
+	}
+	switch lead, err := c.run.LeadInOutage(ctx); {
+	case err != nil:
+		return err
+	case lead != "":
+		c.unswept = []Problem{{lead, reasonUnswept}}
+		return nil
+	}
+	if err := c.run.QueueUnlinked(ctx, c.source.Limits.deepest()); err != nil {
+		return err
+	}
+	if err := c.drainUpTo(ctx, lastStage); err != nil {
+		return err
+	}
+	return c.run.RemoveDelisted(ctx)
+}
+
+// excludes names the rule that keeps a page out of the index, or returns "".
+func (c *coordinator) excludes(url string) string {
+	d := c.screen(storage.Queued{Target: storage.Target{URL: url, Role: storage.RoleUnlinked}}).decision
+	if d.Action == scope.Index || d.Undecided {
+		return ""
+	}
+	return d.Rule
+}
+
+// strays gives a reason if a page is outside the site. One under the site's www or https twin may only have moved.
+func (c *coordinator) strays(url string) string {
+	moved := func(root string) bool {
+		return sameHost(url, root) && scope.Site{root}.Contains(scope.Origin(root)+scope.RequestTarget(url))
+	}
+	if c.site.Covers(url, c.source.Scope.Subdomains) || slices.ContainsFunc(c.site, moved) {
+		return ""
+	}
+	return reasonStray
+}
