@@ -115,6 +115,9 @@ func (c *coordinator) crawl(ctx context.Context) (err error) {
 	if c.started, err = c.anythingRead(ctx); err != nil {
 		return err
 	}
+	if c.source.only != nil && c.counts.Indexed == 0 {
+		c.started = false
+	}
 	if !c.started {
 		return c.run.Abandon(ctx)
 	}

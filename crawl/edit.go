@@ -23,7 +23,7 @@ func (s Source) Spellings(typed string) (normal, identity, key string, err error
 
 // Add indexes pages now, and in every later run of the source, whatever its rules say. Their links are not followed now.
 // It is a [Run] of those pages alone, so an interrupted run of the source will begin again. If none of the pages
-// could be indexed, the error is a [*StartError] or an [*EmptyError].
+// could be indexed, the error is a [*StartError] or an [*EmptyError], and later runs are not affected.
 func Add(ctx context.Context, db *storage.DB, source Source, urls []string, progress func(Progress)) (Summary, error) {
 	source, visitor, err := prepare(source)
 	if err != nil {
@@ -31,33 +31,46 @@ func Add(ctx context.Context, db *storage.DB, source Source, urls []string, prog
 	}
 	defer visitor.Close()
 	source.only, source.Updates.Mode, source.Limits = []string{}, Rebuild, Limits{}
+	spelling, err := source.spelling()
+	if err != nil {
+		return Summary{}, err
+	}
 	for _, typed := range urls {
-		url, _, err := pin(ctx, db, source, typed, true)
+		_, url, _, err := source.Spellings(typed)
 		if err != nil {
 			return Summary{}, err
 		}
 		source.only = append(source.only, url)
 	}
-	return runWith(ctx, db, source, visitor, progress)
+	summary, err := runWith(ctx, db, source, visitor, progress)
+	for _, url := range source.only {
+		if err == nil {
+			err = db.PinAdded(ctx, source.Name, url, spelling)
+		}
+	}
+	return summary, err
 }
 
-// Remove deletes a page from the source and keeps it out of later runs, which still follow its links. It tells whether
-// the page was indexed.
-func Remove(ctx context.Context, db *storage.DB, source Source, url string) (bool, error) {
-	_, removed, err := pin(ctx, db, source, url, false)
-	return removed, err
-}
-
-func pin(ctx context.Context, db *storage.DB, source Source, typed string, added bool) (url string, removed bool, err error) {
-	_, url, key, err := source.Spellings(typed)
+// Remove deletes a page from the source and keeps it out of later runs, which still follow its links. The identical
+// pages that it is shown for go with it. It returns the URLs that were indexed.
+func Remove(ctx context.Context, db *storage.DB, source Source, typed string) ([]string, error) {
+	_, url, _, err := source.Spellings(typed)
 	if err != nil {
-		return "", false, err
+		return nil, err
 	}
-	if !source.Scope.IgnoreCase {
-		key = ""
+	spelling, err := source.spelling()
+	if err != nil {
+		return nil, err
 	}
-	removed, err = db.Pin(ctx, source.Name, storage.Pin{URL: url, Added: added}, key)
-	return url, removed, err
+	return db.PinRemoved(ctx, source.Name, url, spelling)
+}
+
+func (s Source) spelling() (storage.Spelling, error) {
+	rules, err := scope.NewRules(s.Scope)
+	if err != nil {
+		return storage.Spelling{}, err
+	}
+	return storage.Spelling{Key: rules.Key, Twin: scope.Twin}, nil
 }
 
 // DryRun is [Run] on a copy of the index. It calls each for the pages that would be added, updated or removed. Of the

@@ -20,6 +20,13 @@ func (c *coordinator) seed(ctx context.Context) (err error) {
 	for origin, n := range indexed {
 		c.host(origin).indexed, c.indexed = n, c.indexed+n
 	}
+	if c.source.only != nil {
+		for _, url := range c.source.only {
+			c.pins[c.pinKey(url)] = true
+		}
+		c.give(storage.RolePage, c.source.only)
+		return c.flush(ctx)
+	}
 	pins, err := c.run.Pins(ctx)
 	if err != nil {
 		return err
@@ -29,10 +36,6 @@ func (c *coordinator) seed(ctx context.Context) (err error) {
 		if c.pins[c.pinKey(pin.URL)] = pin.Added; pin.Added {
 			added = append(added, pin.URL)
 		}
-	}
-	if c.source.only != nil {
-		c.give(storage.RolePage, c.source.only)
-		return c.flush(ctx)
 	}
 
 	c.give(storage.RoleStart, c.source.URLs)

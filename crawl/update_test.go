@@ -161,7 +161,7 @@ func TestPinsOutlastRescansAndRules(t *testing.T) {
 	source.Scope.Exclude = []scope.Patterns{{Ends: []string{"extra"}}}
 	crawl(t, db, source)
 	must(Add(t.Context(), db, source, []string{s.URL + "/extra"}, nil))
-	if !must(Remove(t.Context(), db, source, s.URL+"/hub#top")) {
+	if len(must(Remove(t.Context(), db, source, s.URL+"/hub#top"))) != 1 {
 		t.Error("the page was not found")
 	}
 	expectTitles(t, db, "extra home leaf")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 )
 
 // Pin is a URL that the user added to a source or removed from it. It outranks the source's rules.
@@ -13,36 +14,105 @@ type Pin struct {
 }
 
 // Pins returns the source's pins.
-func (r *Run) Pins(ctx context.Context) ([]Pin, error) {
+func (r *Run) Pins(ctx context.Context) ([]Pin, error) { return r.pins(ctx, r.db.readers) }
+
+func (r *Run) pins(ctx context.Context, q querier) ([]Pin, error) {
 	scan := func(rows *sql.Rows, p *Pin) error { return rows.Scan(&p.URL, &p.Added) }
-	return collect(stream(ctx, r.db.readers, scan, `SELECT url, added FROM pins WHERE source_id = ?`, r.sourceID))
+	return collect(stream(ctx, q, scan, `SELECT url, added FROM pins WHERE source_id = ?`, r.sourceID))
 }
 
 // ReasonRemoved is the reason in the log for a URL that the user removed.
 const ReasonRemoved = "removed with `rendex index remove`"
 
-// Pin stores a pin, in place of any for the URL or for one with that key. For a removal it also deletes the document,
-// and tells whether there was one.
-func (db *DB) Pin(ctx context.Context, source string, pin Pin, key string) (removed bool, err error) {
+// Spelling tells which URLs name one page.
+type Spelling struct {
+	// Key returns the [Target.Key] of a URL.
+	Key func(url string) string
+	// Twin tells whether a redirect only respells a URL.
+	Twin func(from, to string) bool
+}
+
+// PinAdded keeps a page in the source, and takes back any removal of it.
+func (db *DB) PinAdded(ctx context.Context, source, url string, s Spelling) error {
+	return db.edit(ctx, source, func(ctx context.Context, w *writer) error { return w.pin(ctx, Pin{url, true}, s) })
+}
+
+// PinRemoved deletes a page and keeps it out of the source. So it does with the spelling that the URL redirects to, and
+// with the identical pages that would be shown in its place. It returns the URLs of the documents that it deleted.
+func (db *DB) PinRemoved(ctx context.Context, source, url string, s Spelling) (removed []string, err error) {
+	type page struct {
+		id            int64
+		url, location string
+	}
+	scan := func(rows *sql.Rows, p *page) error { return rows.Scan(&p.id, &p.url, &p.location) }
 	err = db.edit(ctx, source, func(ctx context.Context, w *writer) error {
-		_, err := w.exec(ctx, `DELETE FROM pins WHERE source_id = ? AND lower(url) = ? AND ?2 <> ''`, w.run.sourceID, key)
-		if err == nil {
-			_, err = w.exec(ctx, `REPLACE INTO pins VALUES (?, ?, ?)`, w.run.sourceID, pin.URL, pin.Added)
+		for urls, i := []string{url}, 0; i < len(urls); i++ {
+			pages, err := collect(stream(ctx, w.tx, scan, `
+				SELECT id, url, location FROM urls WHERE id IN (
+					SELECT id FROM urls WHERE source_id = ?1 AND url = ?2 AND NOT sitemap
+					UNION SELECT id FROM urls WHERE source_id = ?1 AND key = ?3 AND key <> '')`,
+				w.run.sourceID, urls[i], s.Key(urls[i])))
+			if err != nil {
+				return err
+			}
+			for _, p := range pages {
+				if p.location != "" && s.Twin(p.url, p.location) && !slices.Contains(urls, p.location) {
+					urls = append(urls, p.location)
+				}
+				deleted, err := w.removeWithTwins(ctx, p.id)
+				if removed = append(removed, deleted...); err != nil {
+					return err
+				}
+			}
+			if err := w.pin(ctx, Pin{URL: urls[i]}, s); err != nil {
+				return err
+			}
 		}
-		if err != nil || pin.Added {
-			return err
-		}
-		ids, err := collect(stream(ctx, w.tx, scanID, `
-			UPDATE urls SET outcome = 'skipped', status = 0, reason = ?, visited_at = ?
-			WHERE source_id = ? AND (url = ? OR key = ? AND key <> '') AND id IN (SELECT id FROM documents) RETURNING id`,
-			ReasonRemoved, w.now, w.run.sourceID, pin.URL, key))
-		for _, id := range ids {
-			err = errors.Join(err, w.apply(ctx, id, nil))
-		}
-		removed = len(ids) > 0
-		return err
+		return nil
 	})
 	return removed, err
+}
+
+// pin stores a pin, in place of those for other spellings of its URL.
+func (w *writer) pin(ctx context.Context, pin Pin, s Spelling) error {
+	pins, err := w.run.pins(ctx, w.tx)
+	key := s.Key(pin.URL)
+	for _, old := range pins {
+		if err == nil && (s.Key(old.URL) == key || pin.Added && !old.Added && s.Twin(pin.URL, old.URL)) {
+			_, err = w.exec(ctx, `DELETE FROM pins WHERE source_id = ? AND url = ?`, w.run.sourceID, old.URL)
+		}
+	}
+	if err == nil {
+		_, err = w.exec(ctx, `INSERT INTO pins VALUES (?, ?, ?)`, w.run.sourceID, pin.URL, pin.Added)
+	}
+	return err
+}
+
+// removeWithTwins deletes and pins a document, and those that it is shown for. It returns their URLs.
+func (w *writer) removeWithTwins(ctx context.Context, id int64) (urls []string, err error) {
+	ids, err := collect(stream(ctx, w.tx, scanID, `
+		SELECT id FROM documents WHERE id = ?1
+		UNION ALL SELECT twin.id FROM documents d CROSS JOIN documents twin USING (source_id, likeness)
+		WHERE d.id = ?1 AND d.shown AND twin.id <> ?1`, id))
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range ids {
+		var url string
+		err := w.tx.QueryRowContext(ctx, `
+			UPDATE urls SET outcome = 'skipped', status = 0, reason = ?, visited_at = ? WHERE id = ? RETURNING url`,
+			ReasonRemoved, w.now, id).Scan(&url)
+		if err == nil {
+			_, err = w.exec(ctx, `REPLACE INTO pins VALUES (?, ?, false)`, w.run.sourceID, url)
+		}
+		if err == nil {
+			err = w.apply(ctx, id, nil)
+		}
+		if urls = append(urls, url); err != nil {
+			return nil, err
+		}
+	}
+	return urls, nil
 }
 
 // Empty deletes a source's documents, log and queue, and returns the number of documents. Its pins and cookies stay.

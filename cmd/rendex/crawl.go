@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -44,7 +47,16 @@ After Ctrl-C, the same command resumes.`,
 					selections[i].Source = selections[i].Entire()
 				}
 			}
-			db, err := storage.OpenOrCreate(cmd.Context(), config.DB)
+			path := config.DB
+			if _, err := os.Stat(path); isDryRun(cmd) && errors.Is(err, fs.ErrNotExist) {
+				folder, err := os.MkdirTemp("", "rendex-dry-")
+				if err != nil {
+					return err
+				}
+				defer os.RemoveAll(folder)
+				path = filepath.Join(folder, filepath.Base(path))
+			}
+			db, err := storage.OpenOrCreate(cmd.Context(), path)
 			if err != nil {
 				return err
 			}
@@ -152,6 +164,10 @@ func crawlOne(cmd *cobra.Command, db *storage.DB, selection configs.Selection) e
 		printSummary(out, summary)
 	case ctx.Err() != nil:
 		fmt.Fprintf(out, "Stopped %s with %d done and %d queued.\n", printable(selection.Name), summary.Done(), summary.Queued)
+	}
+	if loss, ok := errors.AsType[*crawl.LossError](err); ok && isDryRun(cmd) { // the log has gone with the copy
+		return fmt.Errorf("%d of %d pages would vanish, turn empty or turn into the same text, so a crawl would keep them: "+
+			"to list them, add --allow-deletions to the dry run", loss.Kept, loss.Before)
 	}
 	return err
 }

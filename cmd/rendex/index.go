@@ -128,7 +128,7 @@ func addPage(cmd *cobra.Command, config *configs.Config, db *storage.DB, source 
 	}
 	_, err = crawl.Add(cmd.Context(), db, selections[0].Source, []string{url}, nil)
 	if failure, ok := errors.AsType[*crawl.StartError](err); ok {
-		err = fmt.Errorf("the page could not be indexed now, and later crawls will try again: %s", failure.Cause)
+		err = fmt.Errorf("the page could not be indexed, so it was not added: %s", failure.Cause)
 	}
 	if err == nil {
 		fmt.Fprintf(cmd.ErrOrStderr(), "Added %s to %s.\n", printable(url), printable(source.Name))
@@ -138,14 +138,16 @@ func addPage(cmd *cobra.Command, config *configs.Config, db *storage.DB, source 
 
 func removePage(cmd *cobra.Command, _ *configs.Config, db *storage.DB, source crawl.Source, url string) error {
 	removed, err := crawl.Remove(cmd.Context(), db, source, url)
-	format := "Removed %s from %s. Later crawls will leave it out.\n"
-	if !removed {
-		format = "%s was not in %s. Later crawls will leave it out.\n"
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		fmt.Fprintf(cmd.ErrOrStderr(), format, printable(url), printable(source.Name))
+	if len(removed) == 0 {
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s was not in %s. Later crawls will leave it out.\n", printable(url), printable(source.Name))
 	}
-	return err
+	for _, url := range removed {
+		fmt.Fprintf(cmd.ErrOrStderr(), "Removed %s from %s. Later crawls will leave it out.\n", printable(url), printable(source.Name))
+	}
+	return nil
 }
 
 func emptySource(cmd *cobra.Command) func(*storage.DB) error {

@@ -29,16 +29,22 @@ func newLogCommand() *cobra.Command {
 			if outcome != "" && !slices.Contains(storage.Outcomes(), filter.Outcome) {
 				return asUsage(fmt.Errorf("--outcome is %q: use one of %v", outcome, storage.Outcomes()))
 			}
-			show := listEntry
 			var spellings []string
 			if len(args) > 0 {
 				var err error
 				if spellings, err = spellingsOf(cmd, args[0]); err != nil {
 					return asUsage(err)
 				}
-				show = explainEntry
 			}
 			return withIndex(cmd, func(db *storage.DB) error {
+				sources, err := db.Sources(cmd.Context())
+				if err != nil {
+					return err
+				}
+				show := explainEntry
+				if len(args) == 0 {
+					show = func(w io.Writer, e storage.LogEntry) { listEntry(w, e, source == "" && len(sources) > 1) }
+				}
 				out, shown := bufio.NewWriter(cmd.OutOrStdout()), 0
 				for entry, err := range db.Log(cmd.Context(), source, filter, spellings...) {
 					if shown++; err == nil && asJSON {
@@ -79,7 +85,7 @@ func spellingsOf(cmd *cobra.Command, typed string) (spellings []string, err erro
 }
 
 // listEntry writes one line, whose fields are separated by tabs.
-func listEntry(w io.Writer, e storage.LogEntry) {
+func listEntry(w io.Writer, e storage.LogEntry, withSource bool) {
 	when, status := "-", "-"
 	if !e.Time.IsZero() {
 		when = e.Time.Format(time.RFC3339)
@@ -87,7 +93,11 @@ func listEntry(w io.Writer, e storage.LogEntry) {
 	if e.Status != 0 {
 		status = strconv.Itoa(e.Status)
 	}
-	fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", when, e.Outcome, status, printable(e.URL), printable(e.Reason))
+	fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s", when, e.Outcome, status, printable(e.URL), printable(e.Reason))
+	if withSource {
+		fmt.Fprint(w, "\t", printable(e.Source))
+	}
+	fmt.Fprintln(w)
 }
 
 func explainEntry(w io.Writer, e storage.LogEntry) {
