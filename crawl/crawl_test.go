@@ -133,7 +133,7 @@ func TestLaterRunRevisitsWhatIsIndexed(t *testing.T) {
 
 	s.set(routes{
 		"/": page("home", "changed"), "/changed": page("fresh"), "/gone": nil, "/hidden": noindex(),
-		"/moved": redirect("/new"), "/new": page("new"), "/broken": status(500),
+		"/moved": http.RedirectHandler("/new", http.StatusMovedPermanently).ServeHTTP, "/new": page("new"), "/broken": status(500),
 	})
 	summary := crawl(t, db, quick(s.URL))
 	expectTitles(t, db, "broken fresh home new unlinked")

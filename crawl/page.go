@@ -32,7 +32,7 @@ func (c *coordinator) settlePage(v *storage.Visit, e entry, result visit.Result)
 	if result.Canonical != "" {
 		v.Canonical, links = c.rules.Identify(result.Canonical), append(slices.Clip(links), result.Canonical)
 	}
-	if result.Partial || result.Unanswered {
+	if result.Partial || result.Unanswered || result.NoPage && e.Indexed {
 		links = union(links, e.Links())
 	}
 	echo, trap := c.echo(e, result.Document, links)
@@ -41,12 +41,14 @@ func (c *coordinator) settlePage(v *storage.Visit, e entry, result visit.Result)
 		v.Outcome, v.Reason, v.Remove = storage.Skipped, e.decision.Rule, true
 	case result.Document == nil:
 		v.Outcome, v.Remove = storage.Skipped, result.Outcome == visit.Skipped && !result.Partial
+		v.Tentative = result.NoPage && e.Last.Settings == c.settingsFor(e)
 	case limit != "":
 		v.Outcome, v.Reason = storage.Limited, limit
 	case trap != "":
 		v.Outcome, v.Reason = storage.Trap, trap
 	default:
 		v.Outcome, v.Content, v.Unanswered = storage.Indexed, contentOf(result.Document), result.Unanswered
+		v.Tentative = v.Content.Title == "" && v.Content.Text == ""
 		c.countPage(e.Origin)
 	}
 	if trap != "" || !c.followsLinks(e) {

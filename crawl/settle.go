@@ -3,6 +3,7 @@ package crawl
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 
 	"github.com/rendex/rendex/crawl/scope"
@@ -25,6 +26,12 @@ func (c *coordinator) settle(e entry, result visit.Result) {
 	switch {
 	case result.Outcome == visit.Redirected:
 		c.settleRedirect(&v, result)
+		if v.Location != "" && e.Listed && len(e.Redirects) == 0 && !v.Tentative {
+			v.Reading = &storage.Reading{Settings: c.settingsFor(e), Modified: e.Modified}
+		}
+	case result.Outcome == visit.Unchanged && e.Location != "":
+		c.settleRedirect(&v, visit.Result{Location: e.Location})
+		v.Remove = e.Indexed
 	case result.Sitemap && result.Outcome == visit.Read:
 		c.settleSitemap(&v, result)
 	case e.Role == storage.RoleGuessedSitemap && !result.Transient:
@@ -80,6 +87,9 @@ func (c *coordinator) settleStart(v *storage.Visit, e entry, result visit.Result
 func (c *coordinator) settleSitemap(v *storage.Visit, result visit.Result) {
 	v.Outcome, v.Reading, v.Partial = storage.Listed, &storage.Reading{}, result.Partial
 	if len(result.Entries) == 0 {
+		if !result.Partial {
+			v.Reading = nil // the last one tells when it had entries
+		}
 		v.Reason, v.Partial = cmp.Or(v.Reason, reasonNoEntries), true // that is what a broken generator gives
 	}
 	from := v.Target
@@ -118,8 +128,17 @@ func (c *coordinator) settleRedirect(v *storage.Visit, result visit.Result) {
 		v.Reason += ", outside the site"
 	} else {
 		v.Location = v.Found[0].URL
+		passListing(v.Target, &v.Found[0])
 	}
 	v.Outcome, v.Remove = storage.Redirected, !v.Target.Role.IsSitemap()
+	v.Tentative = slices.Contains([]int{http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect}, result.Status)
+}
+
+// passListing gives the target of a listed page's redirect that page's place in the sitemap or list.
+func passListing(from storage.Target, to *storage.Target) {
+	if from.Listed && from.Role == storage.RolePage {
+		to.Listed, to.FoundOn, to.Modified, to.UnclearDate = true, from.FoundOn, from.Modified, from.UnclearDate
+	}
 }
 
 // chainFault says why a chain of redirects may not go on to next, or returns "". A chain may come back to a URL once,

@@ -68,7 +68,9 @@ func (c *coordinator) settingsFor(e entry) string {
 // trusts tells whether the last reading of a page may stand in for a new one, if the page has not changed.
 func (c *coordinator) trusts(e entry, now time.Time) bool {
 	u := c.source.Updates
-	return e.Current && !e.Role.IsSitemap() && e.Last.Settings == c.settingsFor(e) &&
+	// A redirect that is met again may have set a cookie, and answer otherwise now.
+	again := e.Location != "" && len(e.Redirects) > 0
+	return e.Current && !again && !e.Role.IsSitemap() && e.Last.Settings == c.settingsFor(e) &&
 		(u.Mode == Refresh || u.Mode == Rescan && now.Sub(e.ReadAt) < u.MaxAge)
 }
 

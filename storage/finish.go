@@ -6,12 +6,6 @@ import (
 	"encoding/json"
 )
 
-// A loss is a mass loss if it is of more than massMinimum pages, and of more than one in massShare.
-const (
-	massMinimum = 10
-	massShare   = 4
-)
-
 // changesAtOnce bounds the documents that are in memory while changes are applied.
 const changesAtOnce = 256
 
@@ -21,17 +15,9 @@ const BlockRemedy = "the site seems to block the crawler: ask its owner to allow
 const (
 	discardChanges = `DELETE FROM changes WHERE source_id = ?1`
 	finishRun      = `UPDATE runs SET finished_at = ?3 WHERE id = ?2`
-
-	// losses selects the changes that lose content: a removal, unless an identical page stays; a text that shrinks to
-	// less than a tenth; and one text in place of several.
-	losses = `
-		SELECT c.id FROM changes c CROSS JOIN documents d USING (id) WHERE c.source_id = ?1 AND CASE
-			WHEN text_hash IS NULL THEN NOT EXISTS (SELECT 1 FROM documents
-				WHERE source_id = ?1 AND likeness = d.likeness AND id NOT IN (SELECT id FROM changes))
-			ELSE text_size * 10 < octet_length(d.text) OR text_hash IN (
-				SELECT text_hash FROM changes CROSS JOIN documents USING (id)
-				WHERE changes.source_id = ?1 AND text_size > 0 GROUP BY text_hash HAVING count(DISTINCT likeness) > 1)
-			END`
+	// forgetDenials takes back the 403s of the unfinished runs, since nothing has judged whether they were isolated.
+	forgetDenials = `UPDATE urls SET denied = 0
+		WHERE source_id = ?1 AND denied > 0 AND run_id IN (SELECT id FROM runs WHERE finished_at IS NULL)`
 )
 
 // Verdict is what the end of a run did to the documents that the source had.
@@ -41,31 +27,35 @@ type Verdict struct {
 	// Kept counts the pages that would have been lost, of the Before that the source had, if they were too many.
 	Kept   int `json:"kept,omitempty"`
 	Before int `json:"before"`
+	// Held counts the pages that would have lost their text while a start URL or a sitemap was failing.
+	Held int `json:"held,omitempty"`
 	// Blocked counts the indexed pages that answered 403, if they were too many to be taken at their word.
 	Blocked int `json:"blocked,omitempty"`
 }
 
 // Finish applies the run's removals and replacements and marks it as complete, in one transaction. Unless
-// allowMassLoss is set, it leaves out those that would lose a large part of the source.
+// allowMassLoss is set, it leaves out those that would lose a large part of the source, or that an outage may
+// have caused.
 func (r *Run) Finish(ctx context.Context, allowMassLoss bool) (Verdict, error) {
+	lead, err := r.LeadInOutage(ctx)
+	if err != nil {
+		return Verdict{}, err
+	}
 	var v Verdict
-	err := r.write(ctx, func(ctx context.Context, w *writer) (err error) {
+	err = r.write(ctx, func(ctx context.Context, w *writer) (err error) {
 		if v.Blocked, err = w.judgeDenials(ctx); err != nil {
 			return err
 		}
 		if err := w.keepFailedMoves(ctx); err != nil {
 			return err
 		}
-		var lost int
-		err = w.ask(ctx, `SELECT documents, (SELECT count(*) FROM documents WHERE shown AND id IN (`+losses+`))
-			FROM runs WHERE id = ?2`, &v.Before, &lost)
-		if err == nil && !allowMassLoss && lost > massMinimum && lost*massShare > v.Before {
-			v.Kept, err = lost, w.keepLosses(ctx)
-		}
-		if err != nil {
+		if err := w.judgeLosses(ctx, &v, allowMassLoss, lead != ""); err != nil {
 			return err
 		}
 		if err := w.applyChanges(ctx, &v); err != nil {
+			return err
+		}
+		if err := w.mergeVariants(ctx); err != nil {
 			return err
 		}
 		return w.script(ctx, finishRun)
@@ -78,52 +68,29 @@ func (r *Run) Finish(ctx context.Context, allowMassLoss bool) (Verdict, error) {
 
 // Abandon marks the run as complete, and drops its removals and replacements.
 func (r *Run) Abandon(ctx context.Context) error {
-	return r.write(ctx, func(ctx context.Context, w *writer) error { return w.script(ctx, discardChanges, finishRun) })
+	return r.write(ctx, func(ctx context.Context, w *writer) error {
+		return w.script(ctx, discardChanges, forgetDenials, finishRun)
+	})
 }
 
 // judgeDenials stages the removal of the pages that have answered 403 in two runs, unless 403 is a common answer in
-// this one. Then it returns their number, and their count of runs begins again.
+// this one. Then it returns their number, and their count of runs begins again. Those that were found isolated in the
+// last run make no block by themselves: where dates vouch for the other pages, they are all that is requested.
 func (w *writer) judgeDenials(ctx context.Context) (blocked int, err error) {
 	const indexed = `source_id = ?1 AND run_id = ?2 AND id IN (SELECT id FROM documents WHERE source_id = ?1)`
-	var denied, answered int
-	err = w.ask(ctx, `SELECT ifnull(sum(denied > 0), 0), count(*) FROM urls WHERE status <> 0 AND `+indexed, &denied, &answered)
+	var denied, fresh, answered int
+	err = w.ask(ctx, `SELECT ifnull(sum(denied > 0), 0), ifnull(sum(denied = 1), 0), count(*)
+		FROM urls WHERE status <> 0 AND `+indexed, &denied, &fresh, &answered)
 	switch {
 	case err != nil || denied == 0:
 		return 0, err
-	case denied > 1 && denied*massShare > answered:
+	case fresh > 0 && denied > 1 && denied*massShare > answered:
 		return denied, w.script(ctx,
 			`UPDATE urls SET denied = 0, reason = reason || '; `+BlockRemedy+`' WHERE denied > 0 AND `+indexed)
 	}
 	return 0, w.script(ctx,
 		`REPLACE INTO changes (id, source_id) SELECT id, source_id FROM urls WHERE denied > 1 AND `+indexed,
 		`UPDATE urls SET outcome = 'gone', reason = reason || ', as in the run before' WHERE denied > 1 AND `+indexed)
-}
-
-// keepFailedMoves keeps the pages that redirect to one that could not be read, as many do during an outage.
-func (w *writer) keepFailedMoves(ctx context.Context) error {
-	return w.script(ctx, `
-		WITH RECURSIVE unread (id, url) AS (
-			SELECT id, url FROM urls WHERE source_id = ?1 AND run_id = ?2 AND outcome IN ('failed', 'limited')
-			UNION
-			SELECT u.id, u.url FROM unread CROSS JOIN urls u INDEXED BY urls_location
-			WHERE u.location = unread.url AND u.location <> '' AND u.run_id = ?2)
-		DELETE FROM changes WHERE version IS NULL AND id IN (SELECT id FROM unread JOIN urls USING (id) WHERE location <> '')`)
-}
-
-// keepLosses drops the changes that lose content. The new pages that redirects led to in their place go too.
-func (w *writer) keepLosses(ctx context.Context) error {
-	const standIns = `SELECT id FROM documents WHERE source_id = ?1 AND run_id = ?2
-		AND url IN (SELECT location FROM urls WHERE id IN temp.kept)`
-	return w.script(ctx,
-		`CREATE TEMP TABLE kept (id INTEGER PRIMARY KEY)`,
-		`INSERT INTO temp.kept `+losses,
-		`DELETE FROM changes WHERE id IN temp.kept`,
-		`UPDATE urls SET reason = iif(reason = '', 'its text is lost', reason) ||
-			'; the earlier copy is kept, as too many pages would go: see --allow-deletions' WHERE id IN temp.kept`,
-		`REPLACE INTO changes (id, source_id) SELECT id, ?1 FROM (`+standIns+`)`,
-		`UPDATE urls SET outcome = 'skipped', reason = 'too many indexed pages now redirect: see --allow-deletions'
-			WHERE id IN (`+standIns+`)`,
-		`DROP TABLE temp.kept`)
 }
 
 func (w *writer) applyChanges(ctx context.Context, verdict *Verdict) error {
@@ -174,6 +141,6 @@ func (w *writer) apply(ctx context.Context, id int64, encoded []byte) error {
 			return err
 		}
 	}
-	_, err := w.exec(ctx, `UPDATE readings SET current = ? WHERE id = ?`, encoded != nil && !v.Partial, id)
+	_, err := w.exec(ctx, `UPDATE readings SET current = ? WHERE id = ?`, encoded != nil && !v.Partial && !v.Unanswered, id)
 	return err
 }

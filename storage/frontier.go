@@ -59,7 +59,7 @@ type Target struct {
 	Modified time.Time
 	// UnclearDate tells that the date could not be read, so the page may have changed at any time.
 	UnclearDate bool
-	// Metadata is stored, and not read back by [Run.Queue].
+	// Metadata is stored, and not read back by [Run.Queue]. The listed target of a redirect gets that of its first URL.
 	Metadata Metadata
 }
 
@@ -89,22 +89,26 @@ func (r *Run) Queue(ctx context.Context, stage Stage, origin string, limit int) 
 	scan := func(rows *sql.Rows, q *Queued) error {
 		var redirects string
 		err := rows.Scan(&q.URL, &q.Role, &q.FoundOn, &redirects, &q.Listed, (*millis)(&q.Modified), &q.UnclearDate, &q.Attempts,
-			(*millis)(&q.Due), &q.Indexed, &q.Reason, &q.Current, (*millis)(&q.ReadAt), &q.Last.Settings,
+			(*millis)(&q.Due), &q.Indexed, &q.Reason, &q.Location, &q.Current, (*millis)(&q.ReadAt), &q.Last.Settings,
 			(*millis)(&q.Last.Modified), &q.Last.ETag, &q.Last.LastModified, &q.Referrer.Likeness, &q.Referrer.Echoes, &q.links)
 		q.Origin, q.Redirects, q.Depth = origin, splitURLs(redirects), int(max(stage-StagePages, 0))
 		return err
 	}
+	// A link may lead to a page before the listed URL that redirects to it has had its turn.
+	const aliasDate = `(SELECT max(modified) FROM urls INDEXED BY urls_location
+		WHERE location = u.url AND location <> '' AND run_id = u.run_id AND listed)`
 	return collect(stream(ctx, r.db.readers, scan, `
-		SELECT u.url, u.role, u.found_on, u.redirects, u.listed, iif(u.listed, u.modified, NULL), u.unclear,
-			u.attempts, u.due_at, EXISTS (SELECT 1 FROM documents WHERE id = u.id), u.reason,
-			ifnull(r.current, 0) AND u.outcome IN ('indexed', 'unchanged', 'skipped'), r.read_at,
+		SELECT u.url, u.role, u.found_on, u.redirects, u.listed, iif(u.listed, u.modified, `+aliasDate+`), u.unclear,
+			u.attempts, u.due_at, EXISTS (SELECT 1 FROM documents WHERE id = u.id), u.reason, u.location,
+			ifnull(r.current, 0) AND u.outcome IN ('indexed', 'unchanged', 'skipped', 'redirected')
+				AND ifnull(r.read_at > u.lost_at + ?, 1), r.read_at,
 			ifnull(r.settings, ''), r.modified, ifnull(r.etag, ''), ifnull(r.last_modified, ''),
 			ifnull(referrer.likeness, 0), ifnull(referrer.echoes, 0), r.links
 		FROM urls u LEFT JOIN readings r ON r.id = u.id
 			LEFT JOIN readings referrer ON referrer.id =
 				(SELECT id FROM urls WHERE source_id = u.source_id AND url = u.found_on AND sitemap = 0)
 		WHERE u.run_id = ? AND u.stage = ? AND u.origin = ? AND u.due_at IS NOT NULL
-		ORDER BY u.due_at, u.id LIMIT ?`, r.id, stage, origin, limit))
+		ORDER BY u.due_at, u.id LIMIT ?`, probation.Milliseconds(), r.id, stage, origin, limit))
 }
 
 // NextStage returns the lowest stage in which URLs wait, and their origins. There are none if the queue is empty.
@@ -154,23 +158,22 @@ func (w *writer) enqueueOne(ctx context.Context, t Target) (err error) {
 			return err
 		}
 	}
-	var metadata []byte
-	if len(t.Metadata) > 0 {
-		if metadata, err = json.Marshal(t.Metadata); err != nil {
-			return err
-		}
+	listedAs, metadata, err := w.listing(ctx, t)
+	if err != nil {
+		return err
 	}
 	queued, err := w.exec(ctx, `
 		INSERT INTO urls (source_id, url, sitemap, origin, key, run_id, role, stage, found_on, redirects, due_at,
-			listed, modified, unclear, metadata)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+			listed, modified, unclear, metadata, listed_as)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT DO UPDATE SET key = excluded.key, run_id = excluded.run_id, role = excluded.role, stage = excluded.stage,
 			found_on = excluded.found_on, redirects = excluded.redirects, attempts = 0, due_at = excluded.due_at,
 			listed = excluded.listed, modified = iif(excluded.listed, excluded.modified, modified),
-			unclear = excluded.unclear, metadata = iif(excluded.listed, excluded.metadata, metadata)
+			unclear = excluded.unclear, metadata = iif(excluded.listed, excluded.metadata, metadata),
+			listed_as = excluded.listed_as
 		WHERE run_id <> excluded.run_id OR (excluded.redirects <> '' AND due_at IS NULL AND outcome = 'redirected')`,
 		w.run.sourceID, t.URL, sitemap, t.Origin, t.Key, w.run.id, string(t.Role), int(t.stage()), t.FoundOn,
-		joinURLs(t.Redirects), w.now, t.Listed, millis(t.Modified), t.UnclearDate, string(metadata))
+		joinURLs(t.Redirects), w.now, t.Listed, millis(t.Modified), t.UnclearDate, string(metadata), listedAs)
 	w.change.Queued += int(queued)
 	if err != nil || queued > 0 || !t.Listed && len(t.Redirects) == 0 {
 		return err
@@ -179,10 +182,23 @@ func (w *writer) enqueueOne(ctx context.Context, t Target) (err error) {
 	_, err = w.exec(ctx, `
 		UPDATE urls SET stage = iif(role = ?1, min(stage, ?2), stage), listed = listed OR ?3,
 			modified = iif(?3 AND (NOT listed OR modified IS NULL OR ?4 > modified), ?4, modified),
-			metadata = iif(?3 AND (NOT listed OR ?5 > metadata), ?5, metadata)
+			metadata = iif(?3 AND (NOT listed OR ?5 > metadata), ?5, metadata), listed_as = max(listed_as, ?9)
 		WHERE source_id = ?6 AND url = ?7 AND sitemap = ?8`,
-		string(t.Role), int(t.stage()), t.Listed, millis(t.Modified), string(metadata), w.run.sourceID, t.URL, sitemap)
+		string(t.Role), int(t.stage()), t.Listed, millis(t.Modified), string(metadata), w.run.sourceID, t.URL, sitemap, listedAs)
 	return err
+}
+
+// listing returns the URL under which a target is listed, if that is another, and its metadata as they are stored.
+func (w *writer) listing(ctx context.Context, t Target) (listedAs string, metadata []byte, err error) {
+	switch {
+	case t.Listed && len(t.Redirects) > 0:
+		listedAs = t.Redirects[0]
+		err = w.tx.QueryRowContext(ctx, `SELECT max(metadata) FROM urls WHERE source_id = ? AND url = ? AND sitemap = 0`,
+			w.run.sourceID, listedAs).Scan(&metadata)
+	case len(t.Metadata) > 0:
+		metadata, err = json.Marshal(t.Metadata)
+	}
+	return listedAs, metadata, err
 }
 
 // record logs a visit and takes its URL off the queue, or defers it. It returns the URL's id, or 0 if the URL was not
@@ -192,9 +208,10 @@ func (w *writer) record(ctx context.Context, v Visit) (id int64, err error) {
 	sitemap := v.Target.Role.IsSitemap()
 	err = w.tx.QueryRowContext(ctx, `
 		UPDATE urls SET outcome = ?, status = ?, reason = ?, location = ?, rendered = ?, visited_at = ?,
-			denied = iif(?, denied + 1, 0), attempts = attempts + ?, due_at = ?
+			denied = iif(?, denied + 1, 0), doubted_in = iif(?, ifnull(doubted_in, run_id), NULL),
+			attempts = attempts + ?, due_at = ?
 		WHERE source_id = ? AND url = ? AND sitemap = ? AND run_id = ? AND due_at IS NOT NULL RETURNING id`,
-		string(v.Outcome), v.Status, v.Reason, v.Location, v.Rendered, w.now, v.Denied, retry, millis(v.RetryAt),
+		string(v.Outcome), v.Status, v.Reason, v.Location, v.Rendered, w.now, v.Denied, v.Tentative, retry, millis(v.RetryAt),
 		w.run.sourceID, v.Target.URL, sitemap, w.run.id).Scan(&id)
 	if errors.Is(err, sql.ErrNoRows) {
 		return 0, nil

@@ -30,9 +30,10 @@ type Echo struct {
 
 // Past is what is known of a queued URL.
 type Past struct {
-	// Indexed tells that the URL has a document. Reason is that of its latest visit.
-	Indexed bool
-	Reason  string
+	// Indexed tells that the URL has a document. Reason and Location are those of its latest visit.
+	Indexed  bool
+	Reason   string
+	Location string
 	// Last is the reading made at ReadAt. Current tells that it was complete, that the index agrees with it, and that no
 	// visit has failed since.
 	Last    Reading
@@ -86,7 +87,7 @@ func (w *writer) learn(ctx context.Context, id int64, v Visit) (err error) {
 	case err != nil:
 	case r != nil:
 		_, err = w.exec(ctx, `REPLACE INTO readings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			id, w.now, agrees && !v.Partial, r.Settings, millis(r.Modified), r.ETag, r.LastModified, r.Likeness, r.Echoes,
+			id, w.now, agrees && !v.Partial && !v.Unanswered, r.Settings, millis(r.Modified), r.ETag, r.LastModified, r.Likeness, r.Echoes,
 			snappy.Encode(nil, []byte(joinURLs(r.Links))))
 	case v.Remove:
 		_, err = w.exec(ctx, `UPDATE readings SET current = 0 WHERE id = ?`, id)

@@ -48,16 +48,16 @@ func (db *DB) BeginRun(ctx context.Context, source string, startURLs []string, p
 		if err == nil {
 			run.Resumed, run.Site = true, splitURLs(site)
 			// Whatever ended the run, such as a lost login, may have hidden pages or much of their text first.
-			const doubtful = `id IN (SELECT id FROM changes c CROSS JOIN documents USING (id)
-				WHERE c.source_id = ?1 AND (text_size IS NULL OR text_size * 2 < octet_length(text)))`
+			const doubtful = `id IN (SELECT id` + changed + `AND (text_size IS NULL OR ` + halved + `))`
+			const transient = `outcome = 'failed' AND due_at IS NULL AND (status IN (0, 408, 429) OR status >= 500)`
 			return w.script(ctx,
-				`UPDATE urls SET due_at = ?3, attempts = 0 WHERE run_id = ?2 AND `+doubtful,
+				`UPDATE urls SET due_at = ?3, attempts = 0 WHERE run_id = ?2 AND (`+doubtful+` OR `+transient+`)`,
 				`DELETE FROM changes WHERE `+doubtful)
 		}
 		if !errors.Is(err, sql.ErrNoRows) {
 			return err
 		}
-		if err := w.script(ctx, discardChanges); err != nil {
+		if err := w.script(ctx, discardChanges, forgetDenials); err != nil {
 			return err
 		}
 		return w.tx.QueryRowContext(ctx, `
@@ -107,6 +107,8 @@ type Visit struct {
 	Canonical string
 	// Remove deletes the URL's document at [Run.Finish].
 	Remove bool
+	// Tentative makes a loss, by Remove or Content, wait for a second run that asks for one.
+	Tentative bool
 	// Reading, unless nil, is kept for later runs.
 	Reading *Reading
 

@@ -14,9 +14,10 @@ import (
 
 // version is one state of a document.
 type version struct {
-	Content   *Content
-	Partial   bool
-	Canonical string
+	Content    *Content
+	Partial    bool
+	Unanswered bool
+	Canonical  string
 }
 
 // digest is what is worked out from a version in order to store it.
@@ -46,7 +47,7 @@ func (v version) digest() (d digest, err error) {
 // offer adds a visit's content if the URL has no document, and stages it as a change unless the stored copy is the same
 // or a better one. It tells whether the index now holds that content.
 func (w *writer) offer(ctx context.Context, id int64, visit Visit) (held bool, err error) {
-	v := version{visit.Content, visit.Partial, visit.Canonical}
+	v := version{visit.Content, visit.Partial, visit.Unanswered, visit.Canonical}
 	d, err := v.digest()
 	if err != nil {
 		return false, err
@@ -68,8 +69,8 @@ func (w *writer) offer(ctx context.Context, id int64, visit Visit) (held bool, e
 	}
 	encoded, err := json.Marshal(v)
 	if err == nil {
-		_, err = w.exec(ctx, `REPLACE INTO changes VALUES (?, ?, ?, ?, ?)`,
-			id, w.run.sourceID, d.text, len(strings.TrimSpace(v.Content.Text)), string(encoded))
+		_, err = w.exec(ctx, `REPLACE INTO changes VALUES (?, ?, ?, ?, ?, ?)`,
+			id, w.run.sourceID, d.text, len(strings.TrimSpace(v.Content.Text)), v.Content.Title, string(encoded))
 	}
 	return false, err
 }

@@ -70,6 +70,8 @@ type Result struct {
 	Transient bool `json:"transient,omitempty"`
 	// Challenged marks a failure in which a CDN or firewall asked for proof of a human, whatever its status.
 	Challenged bool `json:"challenged,omitempty"`
+	// NoPage marks a skip for an answer that is empty or of an unsupported type, as a fault of the server can be.
+	NoPage bool `json:"no_page,omitempty"`
 	// RetryAfter is the pause that the server asked for.
 	RetryAfter time.Duration `json:"retry_after,omitempty"`
 

@@ -45,10 +45,10 @@ func (v *Visitor) reads(resp *fetch.Response) bool {
 func (v *Visitor) readPage(ctx context.Context, job *visit) (Result, error) {
 	resp := job.response
 	if resp.Status == http.StatusNoContent || resp.Status == http.StatusResetContent {
-		return Result{Outcome: Skipped, Reason: statusLine(resp)}, nil
+		return Result{Outcome: Skipped, NoPage: true, Reason: statusLine(resp)}, nil
 	}
 	if !v.reads(resp) {
-		return Result{Outcome: Skipped, Reason: "unsupported content type " + resp.MediaType()}, nil
+		return Result{Outcome: Skipped, NoPage: true, Reason: "unsupported content type " + resp.MediaType()}, nil
 	}
 	text, err := decode(resp)
 	if err != nil {

@@ -50,6 +50,7 @@ CREATE TABLE urls (
     due_at     INTEGER,                    -- NULL unless queued
 
     listed     INTEGER NOT NULL,           -- by a sitemap or the URL list
+    listed_as  TEXT NOT NULL DEFAULT '',   -- the URL in the listing, if that redirects here
     modified   INTEGER,                    -- this and the next two are from the latest listing
     unclear    INTEGER NOT NULL,           -- its date could not be read
     metadata   TEXT NOT NULL,              -- JSON, or empty
@@ -61,7 +62,10 @@ CREATE TABLE urls (
     location   TEXT NOT NULL DEFAULT '',
     rendered   INTEGER NOT NULL DEFAULT 0,
     denied     INTEGER NOT NULL DEFAULT 0, -- the runs in a row that got a 403
+    doubted_in INTEGER,                    -- the first of the runs in a row that asked for a tentative loss
     visited_at INTEGER,
+
+    lost_at    INTEGER,                    -- when the document got a text that may be an outage's
 
     UNIQUE (source_id, url, sitemap)
 ) STRICT;
@@ -113,6 +117,7 @@ CREATE TABLE changes (
     source_id INTEGER NOT NULL REFERENCES sources,
     text_hash BLOB,    -- this and the rest are NULL for a removal
     text_size INTEGER,
+    title     TEXT,
     version   TEXT     -- JSON
 ) STRICT;
 
