@@ -38,11 +38,11 @@ func TestLoginLostBeforeAnyPageIsRead(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			visit := func(context.Context, string) (Verdict, error) {
+			visit := func(ctx context.Context, _ string) (Verdict, error) {
 				if login.Logins() == 1 {
 					return Verdict{Standing: SignedOut, Reason: "leads to the login page", asks: true}, nil
 				}
-				return Verdict{Standing: Fine}, nil
+				return Verdict{Standing: Fine}, ctx.Err()
 			}
 
 			var others sync.WaitGroup
