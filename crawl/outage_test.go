@@ -179,6 +179,25 @@ func TestBlankAnswerReplacesOnlyIfItRepeats(t *testing.T) {
 	}
 }
 
+func TestHTMLInPlaceOfAScriptOrDataCostsTextOnlyIfItRepeats(t *testing.T) {
+	const app = `fetch("/data").then(r => r.json()).then(text => root.textContent = text, () => root.textContent = "Something went wrong")`
+	words := strings.TrimSpace(strings.Repeat("Some words. ", 8))
+	for broken, left := range map[string]string{"/app.js": "", "/data": "Something went wrong"} {
+		s, db := newSite(t, routes{
+			"/":       respond("text/html", `<!doctype html><title>App</title><div id=root></div><script src=/app.js></script>`),
+			"/app.js": respond("text/javascript", app),
+			"/data":   respond("application/json", `"`+words+`"`),
+		}), newDB(t)
+		crawl(t, db, quick(s.URL))
+		s.set(routes{broken: maintenance})
+		for _, want := range []string{words, left} {
+			if crawl(t, db, quick(s.URL)); stored(db)[0].Text != want {
+				t.Errorf("with HTML for %s, got %q, want %q", broken, stored(db)[0].Text, want)
+			}
+		}
+	}
+}
+
 func TestForbiddenDatedPagesGoOnlyIfOnceFoundIsolated(t *testing.T) {
 	for mode, want := range map[Mode]int{Rebuild: 8, Rescan: 10} {
 		s, db := newSite(t, nil), newDB(t)

@@ -15,7 +15,7 @@ import (
 func (c *coordinator) settlePage(v *storage.Visit, e entry, result visit.Result) (links []string) {
 	switch result.Outcome {
 	case visit.Gone:
-		v.Outcome, v.Remove = storage.Gone, true
+		v.Outcome, v.Remove, v.Tentative = storage.Gone, true, result.GotHTML
 		return nil
 	case visit.Failed:
 		v.Denied = result.Status == http.StatusForbidden && !result.Challenged && !result.Transient
@@ -48,7 +48,7 @@ func (c *coordinator) settlePage(v *storage.Visit, e entry, result visit.Result)
 		v.Outcome, v.Reason = storage.Trap, trap
 	default:
 		v.Outcome, v.Content, v.Unanswered = storage.Indexed, contentOf(result.Document), result.Unanswered
-		v.Tentative = v.Content.Title == "" && v.Content.Text == ""
+		v.Tentative = result.GotHTML || v.Content.Title == "" && v.Content.Text == ""
 		c.countPage(e.Origin)
 	}
 	if trap != "" || !c.followsLinks(e) {

@@ -56,6 +56,7 @@ func (l *load) capture(ctx context.Context, timedOut bool) (*Page, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	page.Status, page.Header = w.document.status, w.document.header
+	page.HTMLAnswers = slices.Clone(w.htmlAnswers)
 	page.Routes, page.DataRedirects = append(page.Routes, w.routes...), slices.Clone(w.dataRedirects)
 	page.Problems, page.Console = slices.Clone(w.problems), slices.Clone(w.console)
 	page.Timeline = slices.SortedStableFunc(slices.Values(w.timeline), func(a, b Span) int { return int(a.Start - b.Start) })

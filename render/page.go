@@ -77,6 +77,8 @@ type Page struct {
 
 	// DataRedirects are the URLs to which the page's requests for data were redirected.
 	DataRedirects []string
+	// HTMLAnswers are the URLs of its scripts and data that came as HTML, as they do from a site under maintenance.
+	HTMLAnswers []string
 
 	// Ended says in a few words why the wait ended.
 	Ended string

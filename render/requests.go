@@ -139,6 +139,8 @@ func (w *watch) answered(e *network.EventResponseReceived) {
 	}
 	if status >= http.StatusBadRequest {
 		w.fail(r, Failed, status, strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status))))
+	} else if e.Response.MimeType == "text/html" && (r.isData() || r.kind == "Script") {
+		w.htmlAnswers = note(w.htmlAnswers, r.url)
 	}
 	if r.navigation {
 		header := http.Header{}

@@ -65,11 +65,11 @@ type watch struct {
 	workers     map[target.ID]*realm
 	workersSeen int
 
-	routes, dataRedirects []string
-	popups                bool
-	problems              []Problem
-	timeline              []Span
-	console               []string
+	routes, dataRedirects, htmlAnswers []string
+	popups                             bool
+	problems                           []Problem
+	timeline                           []Span
+	console                            []string
 }
 
 // document is the response for a main-frame navigation.

@@ -32,6 +32,8 @@ const (
 		END`
 	// suspects selects the replacements that an outage may have caused.
 	suspects = `SELECT c.id` + changed + `AND text_hash IS NOT NULL AND (c.id IN temp.lost OR ` + halved + `)`
+	// doubted selects the tentative changes that are made only if the next run asks for them too.
+	doubted = `SELECT id FROM (SELECT id FROM temp.lost UNION ` + suspects + `) JOIN urls USING (id) WHERE doubted_in = ?2`
 	// lookalikes selects the new pages that have the text, or the common title, of a loss.
 	lookalikes = `SELECT id FROM documents WHERE source_id = ?1 AND run_id = ?2 AND (title <> '' AND title IN ` + commonTitles + `
 		OR text IN (SELECT version ->> '$.Content.text' FROM changes WHERE text_size > 0 AND id IN temp.lost))`
@@ -55,7 +57,7 @@ func (w *writer) judgeLosses(ctx context.Context, v *Verdict, allowed, outage bo
 		v.Held, err = w.keepSuspects(ctx)
 	}
 	if err == nil && !allowed {
-		err = w.keep(ctx, `SELECT id FROM urls WHERE doubted_in = ?2 AND id IN temp.lost`, "unless the next run finds the same")
+		err = w.keep(ctx, doubted, "unless the next run finds the same")
 	}
 	if err != nil {
 		return err

@@ -107,7 +107,7 @@ type Visit struct {
 	Canonical string
 	// Remove deletes the URL's document at [Run.Finish].
 	Remove bool
-	// Tentative makes a loss, by Remove or Content, wait for a second run that asks for one.
+	// Tentative makes a removal, or Content that loses half the text, wait for a second run that asks for one.
 	Tentative bool
 	// Reading, unless nil, is kept for later runs.
 	Reading *Reading

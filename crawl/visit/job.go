@@ -87,6 +87,9 @@ type Result struct {
 	// Unanswered marks a Document whose page asked its site for data or a script that never came. That may be a long
 	// poll, or something that it can do without.
 	Unanswered bool `json:"unanswered,omitempty"`
+	// GotHTML marks a page whose site gave it HTML for a script or data. That may be a fragment that it wanted, or
+	// a maintenance page.
+	GotHTML bool `json:"got_html,omitempty"`
 	// Canonical is the normalised URL that the page names as its own, if that is another.
 	Canonical string `json:"canonical,omitempty"`
 	// Validators are for the next visit. A rendered page has none: an unchanged shell proves nothing about it.

@@ -77,6 +77,7 @@ func (v *Visitor) renderedResult(job *visit, page *render.Page) Result {
 	result := v.pageResult(job, content, header)
 	result.Rendered = true
 	lack := shortfallOf(page)
+	result.GotHTML = lack.gotHTML
 	switch result.Outcome {
 	case Skipped, Gone:
 		// An app whose data did not come may well call its page missing, or lack what an XPath looks for.
@@ -110,6 +111,7 @@ type shortfall struct {
 	// A request to the page's own site that is unanswered may be a long poll, and one that is refused may have the
 	// site's considered answer, such as 404. Either only makes the page suspect.
 	unanswered, refused bool
+	gotHTML             bool
 }
 
 func shortfallOf(page *render.Page) (lack shortfall) {
@@ -117,9 +119,13 @@ func shortfallOf(page *render.Page) (lack shortfall) {
 		lack.partial, lack.reason = page.TimedOut, page.Ended
 	}
 	own, _ := url.Parse(page.URL)
+	isOwn := func(address string) bool {
+		u, err := url.Parse(address)
+		return err == nil && render.SameSite(own, u)
+	}
+	lack.gotHTML = slices.ContainsFunc(page.HTMLAnswers, isOwn)
 	for _, problem := range page.Problems {
-		u, err := url.Parse(problem.URL)
-		if lack.partial || err != nil || !problem.Data || !render.SameSite(own, u) {
+		if lack.partial || !problem.Data || !isOwn(problem.URL) {
 			continue
 		}
 		passing := problem.Status == 0 || problem.Status == http.StatusUnauthorized || problem.Status == http.StatusTooManyRequests ||
@@ -127,6 +133,7 @@ func shortfallOf(page *render.Page) (lack shortfall) {
 		unanswered, failed := problem.Kind == render.LeftOpen && problem.Status == 0, problem.Kind == render.Failed
 		lack.unanswered, lack.refused = lack.unanswered || unanswered, lack.refused || failed
 		if (failed && passing) || (unanswered && page.Unfinished) {
+			u, _ := url.Parse(problem.URL) // isOwn has parsed it
 			lack.partial, lack.reason = true, fmt.Sprintf("its request for %s failed: %s", u.Host+u.Path, problem.Reason)
 		}
 	}
