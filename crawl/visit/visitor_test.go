@@ -80,7 +80,7 @@ func TestStatuses(t *testing.T) {
 		want    Result
 		headers []string
 	}{
-		{Result{Status: 204, Outcome: Skipped, Reason: "No Content"}, nil},
+		{Result{Status: 204, Outcome: Skipped, Reason: "No Content", NoPage: true}, nil},
 		{Result{Status: 301, Outcome: Redirected, Reason: "301", Location: "/a/new#/route"}, []string{"Location: new"}},
 		{Result{Status: 308, Outcome: Redirected, Reason: "308", Location: "/100%"}, []string{"Location: /100%#top"}},
 		{Result{Status: 302, Outcome: Skipped, Reason: "not an http"}, []string{"Location: app://open"}},
@@ -116,7 +116,7 @@ func TestPages(t *testing.T) {
 		"no type":         {answer(200, body), read},
 		"empty":           {answer(200, "", htmlType), Result{Outcome: Read, Document: &extract.Document{}}},
 		"text":            {answer(200, "<b>", "Content-Type: text/plain"), Result{Outcome: Read, Document: &extract.Document{Text: "<b>"}}},
-		"other type":      {answer(200, body, "Content-Type: image/png"), Result{Outcome: Skipped, Reason: "image/png"}},
+		"other type":      {answer(200, body, "Content-Type: image/png"), Result{Outcome: Skipped, Reason: "image/png", NoPage: true}},
 		"noindex":         {answer(200, body, htmlType, "X-Robots-Tag: other: none", "X-Robots-Tag: noindex"), Result{Outcome: Skipped, Reason: "noindex", Links: links}},
 		"nofollow":        {answer(200, `<meta name=robots content=nofollow>`+body, htmlType), Result{Outcome: Read, Document: doc}},
 		"meta refresh":    {answer(200, `<meta name=robots content=none><meta http-equiv=refresh content="0;url=new">`, htmlType), refreshed},
