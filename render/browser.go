@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/chromedp/cdproto/browser"
@@ -37,6 +38,8 @@ func launch(ctx context.Context, opts Options, spki string) (*chrome, error) {
 	}
 	// chromedp logs the events of sessions that it did not open, which are routine here.
 	root, cancel := chromedp.NewContext(allocator, chromedp.WithErrorf(func(string, ...any) {}))
+	// A second call would block for ever if no browser has started.
+	cancel = sync.OnceFunc(cancel)
 	abort := func() {
 		cancel()
 		release()
@@ -173,6 +176,8 @@ func explainLaunch(opts Options, err error) error {
 	case strings.Contains(strings.ToLower(output), "sandbox"):
 		return errors.New("the browser could not start its sandbox: allow unprivileged user namespaces, " +
 			"or install its sandbox helper (apt install chromium-sandbox)")
+	case output == "":
+		return errors.New("the browser did not start, and gave no reason: give the path of a working Chrome with --chrome")
 	case strings.Contains(output, "Missing X server"):
 		return errors.New("the browser could not open the display: check DISPLAY, or run under xvfb-run")
 	}

@@ -248,6 +248,34 @@ func TestBrowserThatCannotStartIsNamed(t *testing.T) {
 	}
 }
 
+func TestLaunchThatIsCutShortReturns(t *testing.T) {
+	s := newSite(t)
+	for _, chrome := range []string{"", "false"} {
+		for _, after := range []time.Duration{0, time.Millisecond, 20 * time.Millisecond} {
+			opts := DefaultOptions()
+			opts.Chrome = chrome
+			pool, err := NewPool(opts, http.DefaultTransport, nil)
+			if err != nil {
+				t.Fatal(err)
+			}
+			ctx, cancel := context.WithTimeout(t.Context(), after)
+			returned := make(chan struct{})
+			go func() {
+				defer close(returned)
+				_, _ = pool.Version(ctx)
+				_, _ = pool.Render(ctx, Request{URL: s.URL})
+				pool.Close()
+			}()
+			select {
+			case <-returned:
+			case <-time.After(20 * time.Second):
+				t.Fatalf("the launch of %q hangs when it is stopped after %v", chrome, after)
+			}
+			cancel()
+		}
+	}
+}
+
 func TestEachSystemPrefersTheHeadlessShell(t *testing.T) {
 	t.Setenv("ProgramFiles", `C:\Program Files`)
 	for goos, want := range map[string]string{"linux": "google-chrome", "darwin": "Google Chrome.app", "windows": "chrome.exe"} {
