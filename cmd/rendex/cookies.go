@@ -104,7 +104,7 @@ func withJar(cmd *cobra.Command, use func(cmd *cobra.Command, db *storage.DB, so
 	if err != nil {
 		return err
 	}
-	return withIndex(cmd, func(db *storage.DB) error {
+	return withIndexOf(cmd, config, func(db *storage.DB) error {
 		source, err := jarSource(cmd, config, db)
 		if err != nil {
 			return err

@@ -51,6 +51,11 @@ func withIndex(cmd *cobra.Command, read func(*storage.DB) error) error {
 	if err != nil {
 		return err
 	}
+	return withIndexOf(cmd, config, read)
+}
+
+// withIndexOf is withIndex for a command that has loaded its configuration.
+func withIndexOf(cmd *cobra.Command, config *configs.Config, read func(*storage.DB) error) error {
 	db, err := storage.Open(cmd.Context(), config.DB)
 	if err != nil {
 		return err

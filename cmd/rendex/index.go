@@ -50,7 +50,7 @@ func forEachPage(cmd *cobra.Command, urls []string, edit pageEdit) error {
 	if err != nil {
 		return err
 	}
-	return withIndex(cmd, func(db *storage.DB) error {
+	return withIndexOf(cmd, config, func(db *storage.DB) error {
 		sources := make([]crawl.Source, len(urls))
 		for i, url := range urls {
 			if sources[i], err = sourceOfPage(cmd, config, db, url); err != nil {
@@ -68,7 +68,7 @@ func forEachPage(cmd *cobra.Command, urls []string, edit pageEdit) error {
 
 // sourceOfPage returns the source that --source names, or else the one that has met the URL, covers it, or is the only one.
 func sourceOfPage(cmd *cobra.Command, config *configs.Config, db *storage.DB, url string) (source crawl.Source, err error) {
-	spellings, err := spellingsOf(cmd, url)
+	spellings, err := spellingsOf(config, url)
 	if err != nil {
 		return source, asUsage(err)
 	}

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rendex/rendex/configs"
+	"github.com/rendex/rendex/crawl"
 	"github.com/rendex/rendex/crawl/scope"
 )
 
@@ -56,9 +56,7 @@ func writeConfig(cmd *cobra.Command, typed string) error {
 	} else if err != nil {
 		return fmt.Errorf("cannot write the configuration: %w", err)
 	}
-	origin := scope.Origin(url)
-	_, host, _ := strings.Cut(origin, "://")
-	_, err = fmt.Fprintf(file, starterConfig, host, url, origin+"/login")
+	_, err = fmt.Fprintf(file, starterConfig, crawl.DefaultSource(url).DefaultName(), url, scope.Origin(url)+"/login")
 	if err = cmp.Or(err, file.Close()); err != nil {
 		_ = os.Remove(name) // half a file would be in the way of the next try
 		return fmt.Errorf("cannot write the configuration: %w", err)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rendex/rendex/configs"
 	"github.com/rendex/rendex/storage"
 )
 
@@ -29,14 +30,17 @@ func newLogCommand() *cobra.Command {
 			if outcome != "" && !slices.Contains(storage.Outcomes(), filter.Outcome) {
 				return asUsage(fmt.Errorf("--outcome is %q: use one of %v", outcome, storage.Outcomes()))
 			}
+			config, err := loadConfig(cmd)
+			if err != nil {
+				return err
+			}
 			var spellings []string
 			if len(args) > 0 {
-				var err error
-				if spellings, err = spellingsOf(cmd, args[0]); err != nil {
+				if spellings, err = spellingsOf(config, args[0]); err != nil {
 					return asUsage(err)
 				}
 			}
-			return withIndex(cmd, func(db *storage.DB) error {
+			return withIndexOf(cmd, config, func(db *storage.DB) error {
 				sources, err := db.Sources(cmd.Context())
 				if err != nil {
 					return err
@@ -71,11 +75,7 @@ func newLogCommand() *cobra.Command {
 }
 
 // spellingsOf returns the URLs under which any source may know a typed one. The first is the normalised URL.
-func spellingsOf(cmd *cobra.Command, typed string) (spellings []string, err error) {
-	config, err := loadConfig(cmd)
-	if err != nil {
-		return nil, err
-	}
+func spellingsOf(config *configs.Config, typed string) ([]string, error) {
 	source, err := config.SourceAt(typed)
 	if err != nil {
 		return nil, err
