@@ -97,3 +97,17 @@ func TestLoginNeedsALoginPage(t *testing.T) {
 	expectRefusal(t, u.run("login"), exitUsage, "--login-url")
 	expectEmpty(t, u.folder)
 }
+
+func TestLoginServesEveryKindOfSource(t *testing.T) {
+	var logins atomic.Int32
+	site := serve(t, carelessSite(&logins, ""))
+	for _, pages := range []string{"urls: " + site.URL, "sitemaps: " + site.URL + "/map", "url_list_file: pages.txt"} {
+		u := newUser(t)
+		u.write("pages.txt", site.URL+"/page\n")
+		u.write("rendex.yaml", fmt.Sprintf("sources:\n  - name: site\n    %s\n    login_url: %s/login\n    username: reader\n", pages, site.URL))
+		u.env = append(u.env, "RENDEX_PASSWORD="+knownPassword)
+		if u.succeed("login"); logins.Swap(0) != 1 {
+			t.Errorf("with %s, there was not one login", pages)
+		}
+	}
+}
