@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"iter"
+	"slices"
 	"time"
 )
 
@@ -32,41 +33,53 @@ const (
 		d.id < 0 AND d.parent = 0, partial, indexed_at, modified, language, file_type, result_group, date, author, title,
 		description, click_url, thumbnail, images, fields, headings, definitions, text`
 	fromDocuments = ` FROM documents d CROSS JOIN sources s ON s.id = d.source_id LEFT JOIN urls u ON u.id = d.id `
-
-	// selectDocuments, for scanDocument, leaves out the citations, HTML and metadata. selectWhole, for scanWhole, has them.
-	selectDocuments = `SELECT ` + documentColumns + fromDocuments
-	selectWhole     = `SELECT ` + documentColumns + `, citations, html, d.metadata, u.metadata` + fromDocuments
 )
 
-func (d *Document) columns() []any {
-	return []any{
+// Part is a large part of a document, which a reader that has no use for it can leave out.
+type Part int
+
+// The parts, named for their fields of [Content].
+const (
+	PartCitations Part = iota
+	PartHTML
+	PartMetadata
+)
+
+// selectDocuments returns the SELECT and FROM for scanDocument. The parts to omit are neither read nor decoded.
+func selectDocuments(omit ...Part) string {
+	column := func(part Part, name string) string {
+		if slices.Contains(omit, part) {
+			return `, NULL`
+		}
+		return `, ` + name
+	}
+	return `SELECT ` + documentColumns + column(PartCitations, "citations") + column(PartHTML, "html") +
+		column(PartMetadata, "d.metadata") + column(PartMetadata, "u.metadata") + fromDocuments
+}
+
+// scanDocument adds the sitemap's metadata to the page's, since a start URL is read before the sitemap that lists it.
+func scanDocument(rows *sql.Rows, d *Document) error {
+	var listed Metadata
+	err := rows.Scan(
 		&d.id, &d.sourceID, &d.Source, &d.URL, &d.Parent, &d.Pushed, &d.Partial, (*millis)(&d.IndexedAt), (*millis)(&d.Modified),
 		&d.Language, &d.FileType, &d.Group, (*millis)(&d.Date), &d.Author, &d.Title, &d.Description, &d.ClickURL, &d.Thumbnail,
 		asJSON{&d.Images}, asJSON{&d.Fields}, asJSON{&d.Headings}, asJSON{&d.Definitions}, &d.Text,
-	}
-}
-
-func scanDocument(rows *sql.Rows, d *Document) error { return rows.Scan(d.columns()...) }
-
-// scanWhole adds the sitemap's metadata to the page's, since a start URL is read before the sitemap that lists it.
-func scanWhole(rows *sql.Rows, d *Document) error {
-	var listed Metadata
-	err := rows.Scan(append(d.columns(), packedJSON{&d.Citations}, (*packed)(&d.HTML), asJSON{&d.Metadata}, asJSON{&listed})...)
+		packedJSON{&d.Citations}, (*packed)(&d.HTML), asJSON{&d.Metadata}, asJSON{&listed})
 	d.Metadata = d.Metadata.withMissing(listed)
 	return err
 }
 
 // Documents yields the documents of a source, or of all if the name is empty, by source and URL. They are read one at
-// a time from one snapshot. An error is the last thing it yields.
-func (db *DB) Documents(ctx context.Context, source string) iter.Seq2[Document, error] {
+// a time from one snapshot, without the parts to omit. An error is the last thing it yields.
+func (db *DB) Documents(ctx context.Context, source string, omit ...Part) iter.Seq2[Document, error] {
 	return func(yield func(Document, error) bool) {
 		id, err := findSource(ctx, db.readers, source)
 		if err != nil {
 			yield(Document{}, err)
 			return
 		}
-		stream(ctx, db.readers, scanWhole,
-			selectWhole+`WHERE shown AND ? IN (0, d.source_id) ORDER BY d.source_id, d.url`, id)(yield)
+		stream(ctx, db.readers, scanDocument,
+			selectDocuments(omit...)+`WHERE shown AND ? IN (0, d.source_id) ORDER BY d.source_id, d.url`, id)(yield)
 	}
 }
 
@@ -77,7 +90,7 @@ func (db *DB) Document(ctx context.Context, source, url string) (Document, error
 	if err != nil {
 		return Document{}, err
 	}
-	for document, err := range stream(ctx, db.readers, scanWhole, selectWhole+`
+	for document, err := range stream(ctx, db.readers, scanDocument, selectDocuments()+`
 		WHERE d.source_id IN (SELECT id FROM sources WHERE ? IN (0, id)) AND d.url = ? ORDER BY d.source_id, d.parent LIMIT 1`, id, url) {
 		return document, db.explain(err)
 	}

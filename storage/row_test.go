@@ -114,3 +114,19 @@ func TestNewMetadataAloneIsStoredAndIsNoUpdate(t *testing.T) {
 	}
 	expect(t, "metadata", must(db.MetadataNames(t.Context(), "docs")).Metadata[0].Samples, "2")
 }
+
+func TestOmittedPartsAreNotDecoded(t *testing.T) {
+	db := newDB(t)
+	content := Content{Text: "text", Citations: []Citation{{origin, "home"}}, HTML: "<p>text</p>", Metadata: Metadata{"m": {"v"}}}
+	check(db.Push(t.Context(), "docs", []Document{{URL: origin, Content: content}}))
+	execute(db.path, `UPDATE documents SET citations = x'ff'`)
+	content.Citations = nil
+	if got := must(collect(db.Documents(t.Context(), "", PartCitations))); !reflect.DeepEqual(got[0].Content, content) {
+		t.Errorf("without citations: %+v", got)
+	}
+	execute(db.path, `UPDATE documents SET html = x'ff', metadata = '{'`)
+	got := must(collect(db.Documents(t.Context(), "", PartCitations, PartHTML, PartMetadata)))
+	if !reflect.DeepEqual(got[0].Content, Content{Text: "text"}) {
+		t.Errorf("without any part: %+v", got)
+	}
+}

@@ -122,7 +122,8 @@ func (v *View) Document(ctx context.Context, id int64) (Document, error) {
 	if err := ctx.Err(); err != nil {
 		return Document{}, err
 	}
-	for document, err := range stream(context.WithoutCancel(ctx), v.tx, scanDocument, selectDocuments+`WHERE d.id = ?`, id) {
+	query := selectDocuments(PartCitations, PartHTML, PartMetadata) + `WHERE d.id = ?`
+	for document, err := range stream(context.WithoutCancel(ctx), v.tx, scanDocument, query, id) {
 		return document, err
 	}
 	return Document{}, errDamaged
