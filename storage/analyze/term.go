@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -25,7 +26,7 @@ type Term struct {
 
 // TermOf returns the term of a token's text.
 func TermOf(token string, language Language) Term {
-	token = clip(token)
+	token = Clip(token, maxTokenBytes)
 	form := Fold(token)
 	if len(token) > maxWordBytes || strings.ContainsFunc(form, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M) }) {
 		return Term{form, form}
@@ -40,17 +41,21 @@ func TermOf(token string, language Language) Term {
 
 // Spelling returns a token as it is shown to people: in lower case, with its accents.
 func Spelling(token string) string {
-	if token = clip(token); !isASCII(token) {
+	if token = Clip(token, maxTokenBytes); !isASCII(token) {
 		token = norm.NFKC.String(strings.Map(dropFormat, token))
 	}
 	return strings.ToLower(token)
 }
 
-func clip(token string) string {
-	if len(token) <= maxTokenBytes {
-		return token
+// Clip cuts a text to at most size bytes, between characters.
+func Clip(text string, size int) string {
+	if len(text) <= size {
+		return text
 	}
-	return strings.ToValidUTF8(token[:maxTokenBytes], "")
+	for least := max(size-utf8.UTFMax+1, 0); size > least && !utf8.RuneStart(text[size]); {
+		size--
+	}
+	return text[:size]
 }
 
 func dropFormat(r rune) rune {

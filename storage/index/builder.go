@@ -90,8 +90,8 @@ func (b *Builder) Add(d Document) {
 	}
 
 	record := Record{ID: d.ID, Address: addressOf(d.URL), Boost: d.Boost}
-	record.DescriptionStart = b.addText(clip(d.Title, maxLeadBytes), 0)
-	record.TextStart = b.addText(clip(d.Description, maxLeadBytes), record.DescriptionStart)
+	record.DescriptionStart = b.addText(analyze.Clip(d.Title, maxLeadBytes), 0)
+	record.TextStart = b.addText(analyze.Clip(d.Description, maxLeadBytes), record.DescriptionStart)
 	record.Length = b.addText(d.Text, record.TextStart)
 	for _, extra := range d.Extras {
 		record.Length = b.addText(extra, record.Length)
@@ -128,7 +128,7 @@ func (b *Builder) addField(f Field) {
 	if f.Value == "" || strings.Contains(name, "\x00") {
 		return
 	}
-	b.enter(b.list(Values.key(name, clip(f.Value, maxValueBytes))))
+	b.enter(b.list(Values.key(name, analyze.Clip(f.Value, maxValueBytes))))
 	if f.Countable {
 		b.enter(b.list(Names.key(name, f.Name)))
 	} else if f.Mapped {
@@ -214,12 +214,4 @@ func (b *Builder) Write(store func(Block) error) (Segment, error) {
 	}
 	err := w.flush()
 	return Segment{Records: b.records, Bytes: w.written}, err
-}
-
-// clip cuts a text to a size, between characters.
-func clip(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	return strings.ToValidUTF8(text[:size], "")
 }

@@ -77,7 +77,7 @@ func TestMergingGivesWhatBuildingDoes(t *testing.T) {
 			dead := NewSet(len(documents))
 			for i := range documents {
 				text := texts.Draw(t, "text")
-				documents[i] = Document{ID: int64(10*id + i), Title: clip(text, 9), Text: text, Citations: []Citation{{"a", text}}}
+				documents[i] = Document{ID: int64(10*id + i), Title: analyze.Clip(text, 9), Text: text, Citations: []Citation{{"a", text}}}
 				if rapid.Bool().Draw(t, "dead") {
 					dead.Add(i)
 				} else {

@@ -19,7 +19,7 @@ const (
 // addLabels gives each word of a title, heading or defined term its share of it.
 func (b *Builder) addLabels(place Place, labels ...string) {
 	for _, label := range labels {
-		label = withoutNumber(clip(label, maxLeadBytes))
+		label = withoutNumber(analyze.Clip(label, maxLeadBytes))
 		// What stands in brackets, such as the arguments of a function, says less than what stands before them.
 		name := label
 		if i := strings.IndexByte(label, '('); i > 0 {
@@ -76,7 +76,7 @@ func (b *Builder) addCitations(citations []Citation, own Address) {
 		if target == own {
 			continue
 		}
-		text := withoutNumber(clip(citation.Text, maxLinkBytes))
+		text := withoutNumber(analyze.Clip(citation.Text, maxLinkBytes))
 		_, words := b.read(text, 0)
 		for _, token := range b.tokens {
 			if token.Kind != analyze.Piece && token.Kind != analyze.Hump {

@@ -40,7 +40,7 @@ type plan struct {
 
 // plan reads a query, and finds the documents of its clauses.
 func (c *corpus) plan(ctx context.Context, text string, synonyms thesaurus) (*plan, error) {
-	p := &plan{text: clipQuery(text)}
+	p := &plan{text: analyze.Clip(text, maxQueryBytes)}
 	var clauses []*clause
 	for _, it := range readItems(p.text) {
 		isField, err := c.hasField(ctx, it.field)

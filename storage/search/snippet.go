@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/rendex/rendex/storage/analyze"
 )
 
 // Lengths in bytes.
@@ -124,7 +126,7 @@ func highlights(matches []occurrence, cut Range, offset int) []Range {
 // window chooses the part of text to show. It begins with the line of the first match if that is near, and it is cut
 // between words if there is a space to cut at.
 func window(text string, first Range) Range {
-	start := runeStart(text, max(first.Start-leadLength, 0))
+	start := len(analyze.Clip(text, max(first.Start-leadLength, 0)))
 	lead := text[start:first.Start]
 	if i := strings.LastIndexByte(lead, '\n'); i >= 0 {
 		start += i + 1
@@ -136,17 +138,9 @@ func window(text string, first Range) Range {
 	if end >= len(text) {
 		return Range{start, len(text)}
 	}
-	end = runeStart(text, end)
+	end = len(analyze.Clip(text, end))
 	if i := strings.LastIndexFunc(text[end-wordLength:end], unicode.IsSpace); i >= 0 {
 		end += i - wordLength
 	}
 	return Range{start, end}
-}
-
-// runeStart moves an offset back to the first byte of its character.
-func runeStart(text string, i int) int {
-	for limit := max(i-utf8.UTFMax, 0); i > limit && !utf8.RuneStart(text[i]); {
-		i--
-	}
-	return i
 }

@@ -22,7 +22,8 @@ func (s *Searcher) Suggest(ctx context.Context, request Suggest) (Suggestions, e
 		return Suggestions{}, err
 	}
 	suggestions := []string{}
-	text, limit := strings.TrimLeftFunc(clipQuery(request.Text), unicode.IsSpace), cmp.Or(request.Limit, DefaultSuggestions)
+	text := strings.TrimLeftFunc(analyze.Clip(request.Text, maxQueryBytes), unicode.IsSpace)
+	limit := cmp.Or(request.Limit, DefaultSuggestions)
 	err := s.withCorpus(ctx, request.Access, request.Source, func(c *corpus) error {
 		labels, err := c.completeLabel(ctx, text, limit)
 		if err != nil {

@@ -77,11 +77,3 @@ func fieldName(text string) string {
 func isQuote(r rune) bool { return strings.ContainsRune(`"“”„«»＂`, r) }
 
 func (r Range) of(text string) string { return text[r.Start:r.End] }
-
-// clipQuery cuts a query to its greatest length.
-func clipQuery(text string) string {
-	if len(text) <= maxQueryBytes {
-		return text
-	}
-	return text[:runeStart(text, maxQueryBytes)]
-}
