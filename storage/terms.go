@@ -33,9 +33,13 @@ func (t termChanges) add(id, source int64, url string, c *Content) {
 	t.added[id] = addition{source, url, c}
 }
 
+// remove takes a document out of its segment, or out of the batch if it is in no segment yet.
 func (t termChanges) remove(id int64) {
-	t.removed[id] = true
-	delete(t.added, id)
+	if _, inBatch := t.added[id]; inBatch {
+		delete(t.added, id)
+	} else {
+		t.removed[id] = true
+	}
 }
 
 func (t termChanges) apply(ctx context.Context, tx *sql.Tx, analyzer *analyze.Analyzer) error {

@@ -184,6 +184,9 @@ func TestSearchAgreesWithReadingEveryDocument(t *testing.T) {
 	for _, source := range twoSources {
 		push(w.writer, source)
 	}
+	// A writer that finds its own changes at odds with the index rebuilds that, which would hide the fault.
+	execute(w.path, `CREATE TRIGGER no_rebuild BEFORE UPDATE ON analyzer WHEN old.version = new.version
+		BEGIN SELECT raise(ABORT, 'a sound index was rebuilt'); END`)
 	for range *worldSteps {
 		w.change(t)
 		w.compare(t, w.server)
