@@ -226,12 +226,8 @@ func (c *coordinator) advance(h *host, now time.Time) bool {
 		next.probe, next.job = true, visit.Job{URL: c.probeURL(h), Kind: visit.KindPage, Site: c.site}
 	default:
 		h.ready, h.nextVisit = h.ready[1:], now.Add(h.interval())
-		next.entry = e
-		next.job = visit.Job{
-			URL: e.URL, Kind: c.kindOf(e.Target), Site: c.site, Metadata: e.Metadata, Validators: c.validators(e, now),
-			MayDefer:  c.mayDefer(h, e),
-			FilesOnly: c.filesOnly(e),
-		}
+		next.entry, next.job = e, c.jobFor(e, now)
+		next.job.MayDefer = c.mayDefer(h, e)
 	}
 	h.active++
 	c.active++
@@ -244,14 +240,20 @@ func (c *coordinator) advance(h *host, now time.Time) bool {
 func (c *coordinator) share(h *host, role storage.Role) int {
 	share := max(c.workers/len(c.turns), 1)
 	switch {
-	case h.rules == nil:
-		return 1 // robots.txt comes first, and once
-	case h.breaker.tripped():
-		return 1
+	case h.rules == nil, h.breaker.tripped():
+		return 1 // robots.txt, or a probe
 	case role.IsSitemap():
 		return min(share, maxSitemapVisits)
 	}
 	return share
+}
+
+// jobFor returns the job that reads a URL.
+func (c *coordinator) jobFor(e entry, now time.Time) visit.Job {
+	return visit.Job{
+		URL: e.URL, Kind: c.kindOf(e.Target), Site: c.site, Metadata: e.Metadata,
+		Validators: c.validators(e, now), FilesOnly: c.filesOnly(e),
+	}
 }
 
 func (c *coordinator) kindOf(target storage.Target) visit.Kind {

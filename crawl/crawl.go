@@ -1,6 +1,7 @@
 package crawl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -50,33 +51,29 @@ func prepare(ctx context.Context, source Source) (Source, closingVisitor, error)
 	return source, crew, err
 }
 
-// runWith is Run for a resolved source and its visitor.
-func runWith(ctx context.Context, db *storage.DB, source Source, v Visitor, progress func(Progress)) (Summary, error) {
-	return runWithJar(ctx, db, source, v, progress, func(run *storage.Run) (*Jar, error) {
-		return keepJar(ctx, run.Jar(), source, v.Session())
-	})
-}
-
-// runWithJar is all that surrounds a crawl: the lock, the jar that open returns, the summary and the history.
-func runWithJar(
-	ctx context.Context, db *storage.DB, source Source, v Visitor, progress func(Progress), open func(*storage.Run) (*Jar, error),
-) (Summary, error) {
-	began := time.Now()
+// runWith is Run for a resolved source and its visitor. It holds the source's lock and saved login around the crawl,
+// and records the run's beginning and end.
+func runWith(ctx context.Context, db *storage.DB, source Source, v Visitor, progress func(Progress)) (summary Summary, err error) {
+	began, summary := time.Now(), Summary{Source: source.Name}
 	rules, err := scope.NewRules(source.Scope)
 	if err != nil {
-		return Summary{Source: source.Name}, err
+		return summary, err
 	}
 	run, err := db.BeginRun(ctx, source.Name, source.URLs, source.plan())
 	if err != nil {
-		return Summary{Source: source.Name}, err
+		return summary, err
 	}
-	jar, err := open(run)
-	if err != nil {
-		return Summary{Source: source.Name}, errors.Join(err, run.Close())
+	defer func() { err = errors.Join(err, run.Close()) }()
+	jar := unsaved("")
+	if !source.dry {
+		if jar, err = keepJar(ctx, db, run.Jar(), source, v.Session()); err != nil {
+			return summary, err
+		}
 	}
 	if err := announce(ctx, run, source, v.Session()); err != nil {
-		return Summary{Source: source.Name}, errors.Join(err, jar.Close(), run.Close())
+		return summary, errors.Join(err, jar.Close())
 	}
+
 	c := newCoordinator(source, rules, run, v, progress)
 	takeBack := source.desk.lend(v)
 	crawlErr := c.crawl(ctx)
@@ -84,18 +81,15 @@ func runWithJar(
 	jarErr, interruption := jar.Close(), context.Cause(ctx)
 
 	ctx = context.WithoutCancel(ctx) // an interrupted run has a summary too
-	summary, err := c.summarize(ctx)
-	summary.Notes = append(summary.Notes, c.unswept...)
-	summary.Elapsed, summary.Logins, summary.JarNote = time.Since(began), v.Logins(), jar.Note
+	summary, err = c.summarize(ctx)
+	summary.Elapsed, summary.JarNote = time.Since(began), jar.Note
 	if errors.Is(jarErr, storage.ErrNoKey) { // the pages are indexed all the same
 		summary.JarNote, jarErr = "the cookies were not saved: "+jarErr.Error(), nil
 	}
-	if crawlErr != nil {
-		err = crawlErr
-	} else if err == nil {
+	if err = cmp.Or(crawlErr, err); err == nil {
 		err = c.judge(ctx, summary)
 	}
-	return summary, errors.Join(err, jarErr, conclude(ctx, db, run, summary, err, interruption), run.Close())
+	return summary, errors.Join(err, jarErr, conclude(ctx, db, run, summary, err, interruption))
 }
 
 // crawl is a run from top to bottom. A resumed run takes every step again, and finds much of it done.
@@ -120,9 +114,6 @@ func (c *coordinator) crawl(ctx context.Context) (err error) {
 	}
 	if c.started, err = c.anythingRead(ctx); err != nil {
 		return err
-	}
-	if c.source.only != nil && c.counts.Indexed == 0 {
-		c.started = false
 	}
 	if !c.started {
 		return c.run.Abandon(ctx)

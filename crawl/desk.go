@@ -77,10 +77,7 @@ func (d *Desk) withVisitor(ctx context.Context, source Source, use func(*visit.V
 	} else {
 		err = use(v)
 	}
-	if saveErr := jar.Close(); !errors.Is(saveErr, storage.ErrNoKey) {
-		err = errors.Join(err, saveErr)
-	}
-	return errors.Join(err, noteRefusal(ctx, d.db, source.Name, err))
+	return errors.Join(err, jar.closeAfterLook(), noteRefusal(ctx, d.db, source.Name, err))
 }
 
 // signsIn tells whether the source has a login, or may have.
@@ -112,15 +109,6 @@ func (d *Desk) Index(ctx context.Context, source Source, typed string) (entry st
 // ErrNoLogin means that a page was not read, because the source's saved login could not be had.
 var ErrNoLogin = errors.New("the saved login cannot be used")
 
-// Inspection is a look at a page.
-type Inspection struct {
-	visit.Inspection
-	// Content is what would be stored, if anything.
-	Content *storage.Content
-	// Excluded names the rule that keeps the page out of the index, if one does.
-	Excluded string
-}
-
 // Inspect reads a page under the source's settings, and stores nothing. It follows redirects wherever they lead.
 func (d *Desk) Inspect(ctx context.Context, source Source, typed string, opts visit.InspectOptions) (in Inspection, err error) {
 	if source, err = source.resolve(); err != nil {
@@ -130,8 +118,12 @@ func (d *Desk) Inspect(ctx context.Context, source Source, typed string, opts vi
 		return in, err
 	}
 	defer d.leave()
+	met, err := source.meet(ctx, d.db, typed)
+	if err != nil {
+		return in, err
+	}
 	inspect := func(v *visit.Visitor) (err error) {
-		in, err = inspectPage(ctx, d.db, source, v, typed, opts)
+		in, err = inspectPage(ctx, source, v, met, opts)
 		return err
 	}
 	switch running := d.running.(type) {

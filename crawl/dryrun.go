@@ -28,9 +28,9 @@ func DryRun(
 	}
 	defer func() { err = errors.Join(err, copied.Close()) }()
 
-	summary, runErr := runWithJar(ctx, copied.DB, source, visitor, progress, func(*storage.Run) (*Jar, error) {
-		return unsaved(jar.Note), nil
-	})
+	source.dry = true
+	summary, runErr := runWith(ctx, copied.DB, source, visitor, progress)
+	summary.JarNote = jar.Note
 	if runErr != nil && !errors.As(runErr, new(*LossError)) && !errors.As(runErr, new(*EmptyError)) {
 		return summary, runErr
 	}

@@ -80,10 +80,10 @@ func likeliestCause(ctx context.Context, run *storage.Run) (Problem, error) {
 	return causes[0], nil
 }
 
-// anythingRead tells whether a start URL or a page has been read.
+// anythingRead tells whether a start URL or a page has been read. A run of given pages alone must have indexed one.
 func (c *coordinator) anythingRead(ctx context.Context) (bool, error) {
-	if c.counts.Indexed > 0 {
-		return true, nil
+	if c.counts.Indexed > 0 || c.source.only != nil {
+		return c.counts.Indexed > 0, nil
 	}
 	for entry, err := range c.run.Log(ctx, storage.LogFilter{Role: storage.RoleStart}) {
 		if err != nil || entry.Outcome != storage.Failed && entry.Outcome != storage.Redirected {

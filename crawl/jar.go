@@ -36,7 +36,7 @@ func OpenJar(ctx context.Context, db *storage.DB, source Source, session *logins
 	if err != nil {
 		return nil, err
 	}
-	jar, err := keepJar(ctx, store, source, session)
+	jar, err := keepJar(ctx, db, store, source, session)
 	if err != nil {
 		return nil, errors.Join(err, store.Close())
 	}
@@ -85,16 +85,14 @@ func borrowJar(ctx context.Context, db *storage.DB, source Source, session *logi
 // openJarToTry is [OpenJar] for a resolved source whose pages will not be stored. It leaves the jar alone if a credential
 // might earn cookies that a later crawl, being without it, would take for a visitor's: that would make private pages public.
 func openJarToTry(ctx context.Context, db *storage.DB, source Source, session *loginseq.Session) (*Jar, error) {
-	if source.Login.URL != "" || source.credential() == "" && !slices.ContainsFunc(source.URLs, hasKey) {
+	if source.Login.URL != "" || !source.isKeyed() {
 		return OpenJar(ctx, db, source, session) // a login is remembered as one
 	}
-	standings, err := db.Standings(ctx)
+	reason, err := recordedPrivacy(ctx, db, source.Name)
 	if err != nil {
 		return nil, err
 	}
-	private := slices.ContainsFunc(standings, func(s storage.Standing) bool {
-		return s.Name == source.Name && s.Private != "" && s.Private != storage.ReasonUnknown
-	})
+	private := reason != "" && reason != storage.ReasonUnknown
 	if saved, err := ReadJar(ctx, db, source.Name); private || err == nil && saved.Memory.SignedIn {
 		return OpenJar(ctx, db, source, session)
 	}
@@ -115,10 +113,30 @@ func (s Source) owner() loginseq.Owner {
 // for want of a key, the error is [storage.ErrNoKey].
 func (j *Jar) Close() error { return j.close() }
 
-func keepJar(ctx context.Context, store *storage.Jar, source Source, session *loginseq.Session) (*Jar, error) {
+// closeAfterLook is Close for a single page, which is worth having even if its cookies cannot be saved.
+func (j *Jar) closeAfterLook() error {
+	if err := j.Close(); !errors.Is(err, storage.ErrNoKey) {
+		return err
+	}
+	return nil
+}
+
+// keepJar restores the session from a store, and saves it there until the Jar is closed.
+func keepJar(ctx context.Context, db *storage.DB, store *storage.Jar, source Source, session *loginseq.Session) (*Jar, error) {
 	saved, note, err := loadSaved(ctx, store)
 	if err != nil {
 		return nil, err
+	}
+	if note == "" && !saved.Memory.SignedIn && !source.isKeyed() {
+		// Nothing shows what earned such cookies, and this run may make the source public.
+		switch unknown, err := isEmptyAndUnclassified(ctx, db, source.Name); {
+		case err != nil:
+			return nil, err
+		case unknown:
+			if saved, err = new(loginseq.Saved), store.Clear(ctx); err != nil {
+				return nil, err
+			}
+		}
 	}
 	saved.Restore(session, source.owner())
 

@@ -1,6 +1,7 @@
 package crawl
 
 import (
+	"context"
 	"net/url"
 	"regexp"
 	"slices"
@@ -10,12 +11,16 @@ import (
 	"github.com/rendex/rendex/crawl/scope"
 	"github.com/rendex/rendex/crawl/visit"
 	"github.com/rendex/rendex/loginseq"
+	"github.com/rendex/rendex/storage"
 )
 
 // ReasonAudience is why a source stays private when the audience that limited it is taken out of the settings.
 const ReasonAudience = "its audience has been limited"
 
-const reasonPrivateNetwork = "it was crawled on a private network"
+const (
+	reasonPrivateNetwork = "it was crawled on a private network"
+	reasonKey            = "it was crawled from a URL that may hold a key"
+)
 
 // privacy says why the pages that a session reads under these settings are not for everyone, or returns "".
 func (s Source) privacy(session *loginseq.Session) string {
@@ -24,12 +29,17 @@ func (s Source) privacy(session *loginseq.Session) string {
 		return "it was crawled with " + credential
 	case session.Memory().SignedIn:
 		return "it was crawled with a saved or imported login"
-	case slices.ContainsFunc(s.URLs, hasKey):
-		return "it was crawled from a URL that seems to hold a key"
+	case slices.ContainsFunc(s.URLs, mayHoldKey):
+		return reasonKey
 	case s.Audience != nil && !s.Audience.Everyone:
 		return ReasonAudience
 	}
 	return ""
+}
+
+// isKeyed tells whether the settings may open more of a site than anyone sees.
+func (s Source) isKeyed() bool {
+	return s.credential() != "" || slices.ContainsFunc(s.URLs, mayHoldKey)
 }
 
 // credential names the first setting that may open more of a site than anyone sees. A user name in a URL is never sent.
@@ -57,12 +67,16 @@ var (
 	// keyParameter matches a parameter that is named like a key, and has a value.
 	keyParameter = regexp.MustCompile(
 		`(?i)[?&;#][\w.-]*(pw|pwd|pass|passwd|password|secret|token|key|auth|sig|signature|jwt|sid|session|sessionid|ticket)=[^&;#]`)
-	longName      = regexp.MustCompile(`[\w-]{20,}`)
+	longName      = regexp.MustCompile(`[\w-]{8,}`)
 	percentEscape = regexp.MustCompile(`%[[:xdigit:]]{2}`)
 )
 
-// hasKey tells whether a normalised URL looks like a share or preview link, which opens pages to whoever has it.
-func hasKey(url string) bool {
+// mayHoldKey is the test for a start URL. Any parameter counts, as a key can have any name and any value.
+func mayHoldKey(url string) bool { return strings.ContainsAny(url, "?=") || seemsToHoldKey(url) }
+
+// seemsToHoldKey tells whether a normalised URL looks like a share or preview link, which opens pages to whoever has it.
+// It is the test for a URL list, whose pages often have ordinary parameters.
+func seemsToHoldKey(url string) bool {
 	rest := strings.TrimPrefix(url, scope.Origin(url))
 	return keyParameter.MatchString(rest) || slices.ContainsFunc(longName.FindAllString(percentEscape.ReplaceAllString(rest, "-"), -1), looksRandom)
 }
@@ -84,4 +98,22 @@ func (c *coordinator) notePrivacy(result visit.Result) {
 	if result.PrivateNetwork {
 		c.pending.Private = reasonPrivateNetwork
 	}
+}
+
+// recordedPrivacy returns why the index has a source as private, or "".
+func recordedPrivacy(ctx context.Context, db *storage.DB, source string) (string, error) {
+	standings, err := db.Standings(ctx)
+	if i := slices.IndexFunc(standings, func(s storage.Standing) bool { return s.Name == source }); i >= 0 {
+		return standings[i].Private, nil
+	}
+	return "", err
+}
+
+// isEmptyAndUnclassified tells whether the next run alone decides if a source is private.
+func isEmptyAndUnclassified(ctx context.Context, db *storage.DB, source string) (bool, error) {
+	if reason, err := recordedPrivacy(ctx, db, source); reason != storage.ReasonUnknown {
+		return false, err
+	}
+	documents, err := db.CountSearchable(ctx, source)
+	return documents == 0, err
 }

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -24,11 +27,12 @@ func TestACredentialMakesASourcePrivateUntilItIsEmptied(t *testing.T) {
 		"a token": func(s *Source, _ *storage.DB) {
 			s.Fetch.SecretParameters = map[string]string{"t=${T}": "t=a-long-token"}
 		},
-		"token":    func(s *Source, _ *storage.DB) { s.Fetch.BearerToken = "a long token" },
-		"headers":  func(s *Source, _ *storage.DB) { s.Fetch.Headers = map[string]string{"X-Preview": "yes"} },
-		"cookies":  func(s *Source, _ *storage.DB) { s.Login.Cookies = []string{"member=yes"} },
-		"key":      func(s *Source, _ *storage.DB) { s.URLs = []string{s.URLs[0] + "/?preview_token=x"} },
-		"audience": func(s *Source, _ *storage.DB) { s.Audience = &Audience{Groups: []string{"staff"}} },
+		"token":      func(s *Source, _ *storage.DB) { s.Fetch.BearerToken = "a long token" },
+		"headers":    func(s *Source, _ *storage.DB) { s.Fetch.Headers = map[string]string{"X-Preview": "yes"} },
+		"cookies":    func(s *Source, _ *storage.DB) { s.Login.Cookies = []string{"member=yes"} },
+		"key":        func(s *Source, _ *storage.DB) { s.URLs = []string{s.URLs[0] + "/?preview_token=x"} },
+		"hold a key": func(s *Source, _ *storage.DB) { s.URLs = []string{s.URLs[0] + "/?guest=swordfish"} },
+		"audience":   func(s *Source, _ *storage.DB) { s.Audience = &Audience{Groups: []string{"staff"}} },
 		"imported": func(s *Source, db *storage.DB) {
 			must(0, EditJar(t.Context(), db, s.Name, func(saved *loginseq.Saved) { saved.Import(render.Snapshot{}) }))
 		},
@@ -68,13 +72,13 @@ func TestWhichURLsSeemToHoldAKey(t *testing.T) {
 	for rest, want := range map[string]bool{
 		"?access_token=x": true, "sitemap.xml?page=2&apiKey=x": true, "?x-vercel-protection-bypass=x": true, "#/view?sig=x": true,
 		"app;jsessionid=x": true, "s/9f8a7bQ2xLm0ZpT4vR8sK1/": true, "?share=3f2b8c1e-9a4d-4e7b-b6c2-d81f0a5e7c93": true,
-		"feed-5d41402abc4b2a76b9719d911017c592.xml": true,
+		"feed-5d41402abc4b2a76b9719d911017c592.xml": true, "s/aB3xK9pQ": true,
 
 		"": false, "?author=ada&keyword=tea&token=": false, "docs/GettingStartedWithTheCrawler/": false, "token=x/": false,
 		"blog/2026-03-04-release-notes-for-v2/": false, "sitemap-posts-2026-03-04-000001.xml": false,
 		"%E3%83%89%E3%82%AD%E3%83%A5%E3%83%A1%E3%83%B3%E3%83%88/": false,
 	} {
-		if got := hasKey("https://d1a2b3c4d5e6f7g8h9i0j1.cdn.test/" + rest); got != want {
+		if got := seemsToHoldKey("https://d1a2b3c4d5e6f7g8h9i0j1.cdn.test/" + rest); got != want {
 			t.Errorf("%q holds a key: %t", rest, got)
 		}
 	}
@@ -111,5 +115,35 @@ func TestDocumentsOfUnknownOriginStayPrivate(t *testing.T) {
 	must(0, db.Push(t.Context(), source.Name, []storage.Document{{URL: s.URL + "/pay", Content: storage.Content{Title: "pay"}}}))
 	if crawl(t, db, source); privacyOf(db) == "" {
 		t.Error("a public crawl has opened what was there before it")
+	}
+}
+
+func TestAKeyInAURLListMakesASourcePrivate(t *testing.T) {
+	s := newSite(t, routes{"/": page("home"), "/a": named})
+	for query, private := range map[string]bool{"?id=7": false, "?preview_token=x": true} {
+		source, db := quick(), newDB(t)
+		source.URLListFile = filepath.Join(t.TempDir(), "pages.txt")
+		must(0, os.WriteFile(source.URLListFile, []byte(s.URL+"\n"+s.URL+"/a"+query), 0o600))
+		if crawl(t, db, source); (privacyOf(db) != "") != private {
+			t.Errorf("with %s, the source is private as %q", query, privacyOf(db))
+		}
+	}
+}
+
+// Format 1 saved cookies, and not whether a credential had earned them.
+func TestCookiesOfUnknownOriginDoNotServeAPublicSource(t *testing.T) {
+	s := newSite(t, routes{"/": counter()})
+	source := must(quick(s.URL).resolve())
+	for name, read := range map[string]func(*storage.DB){
+		"run":      func(db *storage.DB) { crawl(t, db, source) },
+		"one page": func(db *storage.DB) { must(NewDesk(db).Index(t.Context(), source, s.URL)) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			db, session := newDB(t), loginseq.NewSession()
+			session.Receive(must(url.Parse(s.URL)), http.Header{"Set-Cookie": {"visits=7"}})
+			must(0, EditJar(t.Context(), db, source.Name, func(saved *loginseq.Saved) { saved.Update(session) }))
+			read(db)
+			expectTitles(t, db, "1")
+		})
 	}
 }

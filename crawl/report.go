@@ -72,7 +72,7 @@ func (c *coordinator) report() {
 
 func (c *coordinator) summarize(ctx context.Context) (s Summary, err error) {
 	run := c.run
-	s.Source, s.Resumed, s.Verdict = c.source.Name, run.Resumed, c.verdict
+	s.Source, s.Resumed, s.Verdict, s.Logins = c.source.Name, run.Resumed, c.verdict, c.visitor.Logins()
 	if !run.Resumed && c.source.only == nil {
 		s.Unmatched = c.rules.Unmatched()
 	}
@@ -93,6 +93,7 @@ func (c *coordinator) summarize(ctx context.Context) (s Summary, err error) {
 		storage.LogFilter{Outcome: storage.Trap},
 		storage.LogFilter{Outcome: storage.Indexed, WithReason: true},
 		storage.LogFilter{Outcome: storage.Limited})
+	s.Notes = append(s.Notes, c.unswept...)
 	return s, err
 }
 

@@ -68,10 +68,6 @@ func (c *coordinator) settleRobots(t task) {
 		h.pauseUntil(time.Now().Add(pause))
 		return
 	}
-	if result.Status != 0 && c.source.Robots.Ignore {
-		h.rules = robots.Parse("", c.source.Robots)
-		return
-	}
 	if result.Status != 0 {
 		result.Reason = "robots.txt cannot be read, so the host may not be crawled: " + result.Reason
 	}

@@ -56,6 +56,9 @@ func (c *coordinator) seed(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		if seemsToHoldKey(url) {
+			c.pending.Private = reasonKey
+		}
 		c.pending.Starts = c.admit(c.pending.Starts, nil, storage.Target{URL: url, Role: storage.RolePage, Listed: true})
 		if len(c.pending.Starts)*rowWeight >= fullBatch {
 			if err := c.flush(ctx); err != nil || ctx.Err() != nil {

@@ -16,33 +16,33 @@ import (
 // ErrSitemap means that a URL that was given as a page is one of the source's sitemaps.
 var ErrSitemap = errors.New("it is a sitemap: start a run to read it")
 
-// coordinatorFor returns a coordinator that has no run, and the typed page. It takes the decisions that a rebuild would,
-// and leaves them in its pending batch.
-func coordinatorFor(ctx context.Context, db *storage.DB, source Source, v Visitor, typed string) (*coordinator, storage.Met, error) {
+// coordinatorFor returns a coordinator that has no run, for a page that the source has met or not. It takes the decisions
+// that a rebuild would, and leaves them in its pending batch.
+func coordinatorFor(source Source, v Visitor, met storage.Met) (*coordinator, error) {
 	source.Updates.Mode, source.Limits, source.Retries = Rebuild, Limits{}, 0
-	met, err := source.meet(ctx, db, typed)
-	if err != nil {
-		return nil, met, err
-	}
 	rules, err := scope.NewRules(source.Scope)
 	if err != nil {
-		return nil, met, err
+		return nil, err
 	}
 	c := newCoordinator(source, rules, &storage.Run{Site: met.Site}, v, nil)
 	for _, url := range met.Added {
 		c.pins[c.pinKey(url)] = true
 	}
-	return c, met, nil
+	return c, nil
 }
 
 // indexPage visits a page and then its redirects, and stores each outcome by itself.
 func indexPage(ctx context.Context, db *storage.DB, source Source, v Visitor, typed string) (entry storage.LogEntry, err error) {
-	c, met, err := coordinatorFor(ctx, db, source, v, typed)
+	met, err := source.meet(ctx, db, typed)
 	if err != nil {
 		return entry, err
 	}
 	if met.Sitemap {
 		return entry, fmt.Errorf("%s: %w", met.URL, ErrSitemap)
+	}
+	c, err := coordinatorFor(source, v, met)
+	if err != nil {
+		return entry, err
 	}
 	for {
 		visits, err := c.visitAlone(ctx, met.Queued)
@@ -76,8 +76,7 @@ func (c *coordinator) visitAlone(ctx context.Context, q storage.Queued) ([]stora
 		return nil, err
 	}
 	if !c.settleUnvisited(h, e, time.Now()) {
-		job := visit.Job{URL: e.URL, Kind: visit.KindPage, Site: c.site, Metadata: e.Metadata, FilesOnly: c.filesOnly(e)}
-		result, err := c.visitor.Visit(ctx, job)
+		result, err := c.visitor.Visit(ctx, c.jobFor(e, time.Now()))
 		if err != nil || ctx.Err() != nil {
 			return nil, errors.Join(err, ctx.Err())
 		}
@@ -113,28 +112,4 @@ func entryOf(ctx context.Context, db *storage.DB, source string, v storage.Visit
 		entry.Outcome = v.Outcome
 	}
 	return entry, nil
-}
-
-func inspectPage(
-	ctx context.Context, db *storage.DB, source Source, v *visit.Visitor, typed string, opts visit.InspectOptions,
-) (in Inspection, err error) {
-	c, met, err := coordinatorFor(ctx, db, source, v, typed)
-	if err != nil {
-		return in, err
-	}
-	job := visit.Job{URL: met.URL, Kind: visit.KindPage, Site: c.site, Metadata: met.Metadata}
-	if in.Inspection, err = v.Inspect(ctx, job, opts); err != nil || in.Result.Status == 0 {
-		return in, err
-	}
-	if in.Result.Document != nil {
-		in.Content = c.contentOf(in.Result.Document)
-	}
-	if in.Excluded = c.excludes(in.URL); in.Excluded != "" {
-		return in, nil
-	}
-	h, err := c.hostWithRules(ctx, scope.Origin(in.URL))
-	if refusal, refused := h.refusal(in.URL); refused {
-		in.Excluded = refusal.Reason
-	}
-	return in, err
 }

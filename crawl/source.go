@@ -62,6 +62,8 @@ type Source struct {
 	only []string
 	// entire is set by [Source.Entire].
 	entire bool
+	// dry is set by [DryRun], which keeps the saved login itself.
+	dry bool
 	// desk, unless nil, is lent the visitor of a run.
 	desk *Desk
 	// workers is set by [Source.Via].
