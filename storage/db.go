@@ -15,10 +15,25 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
+	"time"
 )
 
-// busyMillis is how long a write waits for that of another process.
-const busyMillis = "60000"
+const (
+	// writerPatience is how long a write waits for that of another process.
+	writerPatience = time.Minute
+	// idleReaders is how many connections are kept for reading. A new one must parse the schema and fill its caches.
+	idleReaders = 8
+)
+
+// The settings of the connections. With WAL, the synchronous level NORMAL keeps the file sound through a power cut, which
+// may undo the last commits. An immediate transaction waits for its turn, where one that began by reading would fail.
+// Secure deletion overwrites what is deleted, such as cookies and private pages, which would stay in the free pages.
+const (
+	commonSettings = "mode=rw&_stmt_cache_size=32"
+	readerSettings = "_query_only=1"
+	writerSettings = "_txlock=immediate&_synchronous=NORMAL&_foreign_keys=1&_secure_delete=1&_cache_size=-16000"
+)
 
 // DB is an open index. It is safe for concurrent use.
 type DB struct {
@@ -27,6 +42,8 @@ type DB struct {
 	// writer has one connection, so that the writes of this process queue here and not in SQLite's polling.
 	writer, readers *sql.DB
 	known           segmentCache
+	// stuckWAL is the size of the write-ahead log when a reader last kept it from being emptied, or 0.
+	stuckWAL atomic.Int64
 }
 
 // Open opens an index that exists, and otherwise returns [ErrNoIndex].
@@ -48,13 +65,14 @@ func open(ctx context.Context, name string, create bool) (*DB, error) {
 		return nil, db.explain(err)
 	}
 	var err error
-	if db.writer, err = sql.Open("sqlite3", db.address("_txlock=immediate&_cache_size=-16000")); err != nil {
+	if db.writer, err = sql.Open("sqlite3", db.address(writerSettings)); err != nil {
 		return nil, db.explain(err)
 	}
 	db.writer.SetMaxOpenConns(1)
-	if db.readers, err = sql.Open("sqlite3", db.address("_query_only=1")); err != nil {
+	if db.readers, err = sql.Open("sqlite3", db.address(readerSettings)); err != nil {
 		return nil, errors.Join(db.explain(err), db.writer.Close())
 	}
+	db.readers.SetMaxIdleConns(idleReaders)
 	if err := db.upgrade(ctx, create); err != nil {
 		return nil, errors.Join(db.explain(err), db.Close())
 	}
@@ -90,7 +108,7 @@ func (db *DB) address(settings string) string {
 	address := url.URL{
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(db.path), "/"),
-		RawQuery: "mode=rw&_foreign_keys=1&_stmt_cache_size=32&_busy_timeout=" + busyMillis + "&" + settings,
+		RawQuery: fmt.Sprintf("%s&%s&_busy_timeout=%d", commonSettings, settings, writerPatience.Milliseconds()),
 	}
 	return address.String()
 }
@@ -98,6 +116,12 @@ func (db *DB) address(settings string) string {
 // Close releases the file. Close every [Run] first.
 func (db *DB) Close() error {
 	return errors.Join(db.readers.Close(), db.writer.Close())
+}
+
+// update runs work in a transaction that writes.
+func (db *DB) update(ctx context.Context, work func(*sql.Tx) error) error {
+	defer db.boundWAL(ctx)
+	return transact(ctx, db.writer, work)
 }
 
 // transact runs work in one transaction, which it commits unless work fails.

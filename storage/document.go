@@ -60,12 +60,17 @@ func selectDocuments(omit ...Part) string {
 // scanDocument adds the sitemap's metadata to the page's, since a start URL is read before the sitemap that lists it.
 func scanDocument(rows *sql.Rows, d *Document) error {
 	var listed Metadata
+	var html ownBytes
 	err := rows.Scan(
 		&d.id, &d.sourceID, &d.Source, &d.URL, &d.Parent, &d.Pushed, &d.Partial, (*millis)(&d.IndexedAt), (*millis)(&d.Modified),
 		&d.Language, &d.FileType, &d.Group, (*millis)(&d.Date), &d.Author, &d.Title, &d.Description, &d.ClickURL, &d.Thumbnail,
 		asJSON{&d.Images}, asJSON{&d.Fields}, asJSON{&d.Headings}, asJSON{&d.Definitions}, &d.Text,
-		packedJSON{&d.Citations}, (*packed)(&d.HTML), asJSON{&d.Metadata}, asJSON{&listed})
+		packedJSON{&d.Citations}, &html, asJSON{&d.Metadata}, asJSON{&listed})
+	if err != nil {
+		return err
+	}
 	d.Metadata = d.Metadata.withMissing(listed)
+	d.HTML, err = unpackHTML(html, d.Text)
 	return err
 }
 

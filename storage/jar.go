@@ -78,9 +78,10 @@ func (j *Jar) needCipher(create bool) (err error) {
 	return err
 }
 
-// Clear empties the jar, which needs no key.
+// Clear empties the jar, which needs no key. Its content is overwritten in the file too.
 func (j *Jar) Clear(ctx context.Context) error {
 	_, err := j.db.writer.ExecContext(ctx, `DELETE FROM jars WHERE source_id = ?`, j.sourceID)
+	j.db.emptyWAL(ctx, readerPatience)
 	return j.db.explain(err)
 }
 

@@ -40,14 +40,11 @@ func (db *DB) upgrade(ctx context.Context, create bool) error {
 	if err := db.enterWAL(ctx); err != nil {
 		return err
 	}
-	return transact(ctx, db.writer, func(tx *sql.Tx) error {
+	return db.update(ctx, func(tx *sql.Tx) error {
 		if err := migrate(ctx, tx, steps); err != nil {
 			return err
 		}
-		if current, err := termsAreCurrent(ctx, tx); current || err != nil {
-			return err
-		}
-		return rebuildTerms(ctx, tx)
+		return renewTerms(ctx, tx)
 	})
 }
 

@@ -30,7 +30,7 @@ func (w *writer) insert(ctx context.Context, r row) error {
 		r.id, w.run.sourceID, runID, r.parent, r.url, r.shown, w.now, r.hash, r.likeness, r.Canonical, r.Partial,
 		c.Language, c.FileType, c.Group, millis(c.Date), c.Author, c.Title, c.Description, c.ClickURL, c.Thumbnail,
 		asJSON{c.Images}, asJSON{c.Fields}, asJSON{c.Metadata}, asJSON{c.Headings}, asJSON{c.Definitions}, c.Text,
-		packedJSON{c.Citations}, packed(c.HTML))
+		packedJSON{c.Citations}, w.html.pack(c))
 	if err != nil || inserted == 0 {
 		return err
 	}

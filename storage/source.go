@@ -15,7 +15,7 @@ import (
 
 // ensureSource returns the id of the named source, which it adds if need be.
 func (db *DB) ensureSource(ctx context.Context, name string) (id int64, err error) {
-	err = transact(ctx, db.writer, func(tx *sql.Tx) error {
+	err = db.update(ctx, func(tx *sql.Tx) error {
 		return tx.QueryRowContext(ctx, `
 			INSERT INTO sources (name) VALUES (?) ON CONFLICT DO UPDATE SET name = name RETURNING id`, name).Scan(&id)
 	})

@@ -76,6 +76,14 @@ func termsAreCurrent(ctx context.Context, q querier) (current bool, err error) {
 	return current, err
 }
 
+// renewTerms rebuilds the search index if another analyser made it, or if it is known to be damaged.
+func renewTerms(ctx context.Context, tx *sql.Tx) error {
+	if current, err := termsAreCurrent(ctx, tx); current || err != nil {
+		return err
+	}
+	return rebuildTerms(ctx, tx)
+}
+
 // rebuildTerms indexes every shown document again.
 func rebuildTerms(ctx context.Context, tx *sql.Tx) error {
 	if _, err := tx.ExecContext(ctx, `DELETE FROM segments; DELETE FROM placements`); err != nil {

@@ -78,7 +78,7 @@ func (w *writer) offer(ctx context.Context, id int64, visit Visit) (held bool, e
 		return false, err
 	case same:
 		_, err = w.exec(ctx, `UPDATE documents SET metadata = ?2, html = ?3 WHERE id = ?1 AND (metadata <> ?2 OR html <> ?3)`,
-			id, asJSON{v.Content.Metadata}, packed(v.Content.HTML))
+			id, asJSON{v.Content.Metadata}, w.html.pack(v.Content))
 		if err != nil {
 			return false, err
 		}

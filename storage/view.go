@@ -48,7 +48,7 @@ func (db *DB) View(ctx context.Context, pass func(source string) bool, read func
 		if _, err := db.writer.ExecContext(ctx, `UPDATE analyzer SET version = 0`); err != nil {
 			return db.explain(fmt.Errorf("%w, and cannot be rebuilt: %w", errDamaged, err))
 		}
-		err = fmt.Errorf("%w: the next rendex command rebuilds it from the stored documents", errDamaged)
+		err = fmt.Errorf("%w: the next crawl or rendex command rebuilds it from the stored documents", errDamaged)
 	}
 	return db.explain(err)
 }

@@ -14,13 +14,14 @@ type writer struct {
 	now    int64
 	change Counts
 	terms  termChanges
+	html   htmlPacker
 	// contested holds the likenesses for which the page to show must be chosen anew.
 	contested map[string]bool
 }
 
 // write runs work in a transaction, and brings the full-text index up to date at its end.
 func (r *Run) write(ctx context.Context, work func(context.Context, *writer) error) error {
-	return r.db.explain(transact(ctx, r.db.writer, func(tx *sql.Tx) error {
+	return r.db.explain(r.db.update(ctx, func(tx *sql.Tx) error {
 		w := &writer{run: r, tx: tx, now: time.Now().UnixMilli(), terms: newTermChanges(), contested: map[string]bool{}}
 		// Cancelling rolls the transaction back. The statements need not watch for it, which costs each a goroutine.
 		ctx := context.WithoutCancel(ctx)
@@ -39,10 +40,14 @@ func (w *writer) publish(ctx context.Context) error {
 		}
 	}
 	clear(w.contested)
-	if err := w.terms.apply(ctx, w.tx, &w.run.analyzer); !errors.Is(err, errDamaged) {
+	err := w.terms.apply(ctx, w.tx, &w.run.analyzer)
+	switch {
+	case errors.Is(err, errDamaged):
+		return rebuildTerms(ctx, w.tx)
+	case err != nil:
 		return err
 	}
-	return rebuildTerms(ctx, w.tx)
+	return renewTerms(ctx, w.tx) // a search may have met damage since the file was opened
 }
 
 // exec returns the number of rows changed. The driver keeps each statement prepared.

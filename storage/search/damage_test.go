@@ -24,13 +24,13 @@ func TestDamageIsReportedAndMended(t *testing.T) {
 		`UPDATE segments SET dead = -1`,
 		`UPDATE segments SET dead_set = x'ff'`,
 	} {
-		for _, mender := range []string{"reader", "writer"} {
+		for _, mender := range []string{"merge", "next command", "next write"} {
 			path := filepath.Join(t.TempDir(), "index.db")
 			db := must(storage.OpenOrCreate(t.Context(), path))
 			push(db, "docs", page("a", "Lion", "A lion."), page("b", "Lynx", "A lynx."))
 			push(db, "docs", page("c", "Seal", "A seal."))
 			execute(path, damage)
-			if mender == "writer" {
+			if mender == "merge" {
 				for i := range 8 {
 					push(db, "docs", page(fmt.Sprint(i), "", "More."))
 				}
@@ -39,7 +39,11 @@ func TestDamageIsReportedAndMended(t *testing.T) {
 				if err == nil || !strings.Contains(err.Error(), "damaged") {
 					t.Errorf("%s: got %v", damage, err)
 				}
-				check(must(storage.Open(t.Context(), path)).Close())
+				if mender == "next command" {
+					check(must(storage.Open(t.Context(), path)).Close())
+				} else {
+					push(db, "other")
+				}
 			}
 			if got := ranking(New(db, Options{}).ask(Query{Text: "lion"})); got != "a" {
 				t.Errorf("%s, then the %s: got %q", damage, mender, got)

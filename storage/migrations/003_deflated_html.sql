@@ -1,0 +1,2 @@
+-- Format 3 has the tables of format 2. From now on documents.html may be a zero byte and then DEFLATE, with the
+-- document's text for a dictionary, which an earlier Rendex cannot read. The Snappy blocks that are there stay valid.
