@@ -49,12 +49,14 @@ func cannedAttempt(_ context.Context, _ *visit.Visitor, job visit.Job) (visit.At
 			return string(text[:len(text)-1])
 		}
 		d := &extract.Document{Title: words(5), Description: words(15), Language: "en", FileType: "html"}
-		for len(d.Text) < size<<10 {
+		var text, html strings.Builder
+		for text.Len() < size<<10 {
 			heading, paragraph := words(3), words(90)
-			d.Headings = append(d.Headings, extract.Heading{Level: 2, Text: heading, Offset: len(d.Text)})
-			d.Text += heading + "\n" + paragraph + "\n"
-			d.HTML += "<h2>" + heading + "</h2><p>" + paragraph + "</p>"
+			d.Headings = append(d.Headings, extract.Heading{Level: 2, Text: heading, Offset: text.Len()})
+			fmt.Fprintf(&text, "%s\n%s\n", heading, paragraph)
+			fmt.Fprintf(&html, "<h2>%s</h2><p>%s</p>", heading, paragraph)
 		}
+		d.Text, d.HTML = text.String(), html.String()
 		for i := range links {
 			result.Links = append(result.Links, fmt.Sprint(root, i%pages))
 		}

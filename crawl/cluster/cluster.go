@@ -86,6 +86,8 @@ func connect(ctx context.Context, opts Options, key, version string, beat time.D
 	settings = append(settings,
 		nats.Name("rendex "+c.name),
 		nats.Timeout(replyTimeout), nats.PingInterval(replyTimeout),
+		// A write that the server does not take holds up every other use of the connection, whatever its context.
+		nats.FlusherTimeout(replyTimeout), nats.ReconnectOnFlusherError(),
 		nats.MaxReconnects(-1), nats.ReconnectWait(beat/2), nats.IgnoreAuthErrorAbort(),
 		nats.ReconnectBufSize(-1), // whoever sends tries again, with what is current by then
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { c.complaint.Store(&err) }),
@@ -152,6 +154,7 @@ func (c *Cluster) everyBeat(ctx context.Context, do func(reachable bool)) {
 	}
 }
 
+// sleep returns the cause if ctx ends first.
 func sleep(ctx context.Context, d time.Duration) error {
 	select {
 	case <-time.After(d):

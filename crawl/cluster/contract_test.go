@@ -20,6 +20,7 @@ import (
 	"github.com/rendex/rendex/crawl/fetch"
 	"github.com/rendex/rendex/crawl/visit"
 	"github.com/rendex/rendex/loginseq"
+	"github.com/rendex/rendex/storage"
 )
 
 // contract holds what a crawl must do, wherever its visits are made. With nil workers, that is in its own process.
@@ -32,6 +33,7 @@ var contract = map[string]func(*testing.T, crawl.Workers){
 	"private networks":         privateNetworks,
 	"the address guard":        addressGuard,
 	"a private CA":             privateCA,
+	"a secret in a URL":        secretInURL,
 	"cookies":                  cookies,
 	"a login that expires":     expiringLogin,
 	"a cookie that rotates":    rotatingLogin,
@@ -210,6 +212,41 @@ func privateCA(t *testing.T, workers crawl.Workers) {
 	source.Fetch.CAFile = filepath.Join(t.TempDir(), "ca.pem")
 	must(0, os.WriteFile(source.Fetch.CAFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.Certificate().Raw}), 0o600))
 	crawlNow(t, source).expect(t, 1, 0)
+}
+
+// secretInURL has a site that wants a token in every URL, and passes it on in its sitemap, its links and a redirect.
+func secretInURL(t *testing.T, workers crawl.Workers) {
+	const reference, token = "token=${TOKEN}", "s3cr3t-of-the-site"
+	const query = "?token=" + token
+	elsewhere := newSite(t, routes{"/p/": func(_ http.ResponseWriter, r *http.Request) { t.Errorf("another site was sent %s", r.URL) }})
+	r := routes{
+		"/sitemap.xml": respond("text/xml", "<urlset><url><loc>/p/listed"+query+"</loc></url></urlset>"),
+		"/":            page(`<a href="/moved` + query + `">a</a><a href="/cut` + query + `">b</a><a href="` + elsewhere.URL + `/p/` + query + `">c</a>`),
+		"/moved":       http.RedirectHandler("/p/arrived"+query, http.StatusFound).ServeHTTP,
+		"/cut":         func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
+		"/p/":          page("<p>Your token is " + token),
+	}
+	for path, serve := range r {
+		r[path] = func(w http.ResponseWriter, r *http.Request) {
+			if "?"+r.URL.RawQuery == query {
+				serve(w, r)
+			} else {
+				http.NotFound(w, r)
+			}
+		}
+	}
+	s := newSite(t, r)
+	source := plain(s.URL+"/?"+reference, s.URL+"/sitemap.xml?"+reference).Via(workers)
+	source.Fetch.SecretParameters = map[string]string{reference: query[1:]}
+	c := crawlNow(t, source)
+	got := c.expect(t, 3, 1)
+	if got[s.URL+"/p/listed?"+reference].Title == "" || got[s.URL+"/p/arrived?"+reference].Title == "" || !c.isPrivate(t) {
+		t.Errorf("the source is public, or lacks a page: %+v", got)
+	}
+	log := must(c.db.LogPage(t.Context(), storage.LogQuery{Limit: 100}))
+	if kept := fmt.Sprint(got, log, c.Summary, must(c.db.History(t.Context(), "", 1, 0))); strings.Contains(kept, token) {
+		t.Errorf("the token is in %s", kept)
+	}
 }
 
 func cookies(t *testing.T, workers crawl.Workers) {

@@ -101,7 +101,7 @@ func (w *crew) listen(packed []byte) error {
 }
 
 func (w *crew) callRoll(content call) {
-	_ = w.cluster.conn.PublishRequest(rollSubject, presenceSubject(w.run), w.cluster.greet(w.run, content)) // the next call may get through
+	_ = w.cluster.conn.Publish(rollSubject, w.cluster.greet(w.run, content)) // the next call may get through
 }
 
 func (w *crew) hear(msg *nats.Msg) {
@@ -110,7 +110,7 @@ func (w *crew) hear(msg *nats.Msg) {
 	case differs != "":
 		w.roll.noteStranger(differs)
 	default:
-		w.roll.note(p)
+		w.roll.note(g.Name, p)
 		w.board.hear(p)
 	}
 }
@@ -128,7 +128,8 @@ func (w *crew) keepTime() {
 		breaks = now
 		w.desk.forget()
 		w.ledger.age()
-		if err := w.roll.next(); err != nil {
+		w.roll.next()
+		if err := w.roll.hopeless(); err != nil {
 			w.end(err)
 		}
 		w.callRoll(call{})
@@ -204,7 +205,10 @@ func (w *crew) attempt(ctx context.Context, v visit.Job) (visit.Attempt, error) 
 		}
 		select {
 		case r := <-j.done:
-			return r.Attempt, r.err()
+			if r.Refusal != "" {
+				return visit.Attempt{}, &fetch.Error{Reason: r.Refusal, Err: fetch.ErrCredentialsRefused}
+			}
+			return r.Attempt, nil
 		case <-j.resend:
 		case <-retry:
 		case <-ctx.Done():
@@ -215,14 +219,4 @@ func (w *crew) attempt(ctx context.Context, v visit.Job) (visit.Attempt, error) 
 	defer w.mu.Unlock()
 	w.unwanted = append(w.unwanted, places...)
 	return visit.Attempt{}, cmp.Or(ctx.Err(), context.Cause(w.life))
-}
-
-func (r report) err() error {
-	switch {
-	case r.Refused:
-		return &fetch.Error{Reason: r.Error, Err: fetch.ErrCredentialsRefused}
-	case r.Error != "":
-		return errors.New(r.Error)
-	}
-	return nil
 }

@@ -462,7 +462,7 @@ func TestRepeatedTicketsAndReportsAreHarmless(t *testing.T) {
 	close(stall.opened)
 	visits.Wait()
 	for range 2 {
-		must(0, c.ask(t.Context(), w.run, askReport, report{Claim: claim{Job: 1}, Error: "too late"}, new(bool)))
+		must(0, c.ask(t.Context(), w.run, askReport, report{Claim: claim{Job: 1}, Refusal: "too late"}, new(bool)))
 	}
 	eventually(t, "the queue is empty", func() bool { return queued(t, c) == 0 })
 	if len(site.times("/p/")) != 1 || w.life.Err() != nil {

@@ -33,11 +33,10 @@ type report struct {
 	Claim   claim            `json:"claim"`
 	Attempt visit.Attempt    `json:"attempt,omitzero"`
 	Changes loginseq.Changes `json:"changes,omitzero"`
-	// HandedBack tells that the worker is stopping, and has not finished.
+	// HandedBack tells that the worker leaves the job to another.
 	HandedBack bool `json:"handed_back,omitempty"`
-	// Error ends the run. Refused tells that it is [fetch.ErrCredentialsRefused].
-	Error   string `json:"error,omitempty"`
-	Refused bool   `json:"refused,omitempty"`
+	// Refusal is the text of a [fetch.ErrCredentialsRefused], which ends the run.
+	Refusal string `json:"refusal,omitempty"`
 }
 
 // board holds the jobs of a run that are in flight, and decides who may begin which, and when.

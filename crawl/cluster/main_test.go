@@ -29,7 +29,7 @@ import (
 )
 
 const (
-	testKey, testVersion = "a key that is only for tests", "v1"
+	testKey, testVersion = "7f3a91c04be2d856a0c9e17b43f6d28e", "v1"
 	// quickBeat is for the tests that wait for a loss to be noticed.
 	quickBeat = 150 * time.Millisecond
 	// childVariable makes the test program a worker. It holds the URL of NATS, the beat and the kind of worker.

@@ -31,6 +31,8 @@ type presence struct {
 	Jobs  []uint64 `json:"jobs,omitempty"`
 	// Dropped tells that it had given the run up for dead, and has thrown away its jobs and any tickets that came.
 	Dropped bool `json:"dropped,omitempty"`
+	// Unfit says why it cannot do this run's jobs, if it cannot.
+	Unfit string `json:"unfit,omitempty"`
 }
 
 func presenceSubject(run string) string { return "rendex.present." + run }
@@ -71,12 +73,17 @@ type roll struct {
 	strangerFrom, strangerUntil int
 }
 
-type member struct{ slots, lastCall int }
+// member is a worker's last answer, and the number of the call that it was to.
+type member struct {
+	presence
+	name     string
+	lastCall int
+}
 
-func (r *roll) note(p presence) {
+func (r *roll) note(name string, p presence) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.workers[p.Worker], r.staffed = member{p.Slots, r.calls}, true
+	r.workers[p.Worker], r.staffed = member{p, name, r.calls}, true
 }
 
 func (r *roll) noteStranger(differs string) {
@@ -88,8 +95,8 @@ func (r *roll) noteStranger(differs string) {
 	r.stranger, r.strangerUntil = "the worker "+differs, r.calls
 }
 
-// next strikes off those who have not answered for a while. It returns an error if only strangers ever have.
-func (r *roll) next() error {
+// next counts a call, and strikes off those who have not answered for a while.
+func (r *roll) next() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.calls++
@@ -101,17 +108,29 @@ func (r *roll) next() error {
 	if r.calls-r.strangerUntil > lostBeats {
 		r.stranger = ""
 	}
+}
+
+// hopeless returns an error if only strangers have ever answered, or if every worker that is present is unfit.
+func (r *roll) hopeless() (err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if r.stranger != "" && !r.staffed && r.calls-r.strangerFrom >= refusalBeats {
 		return fmt.Errorf("no worker can be used: %s", r.stranger)
 	}
-	return nil
+	for _, m := range r.workers {
+		if m.Unfit == "" {
+			return nil
+		}
+		err = fmt.Errorf("no worker can be used: on %s, %s", m.name, m.Unfit)
+	}
+	return err
 }
 
 func (r *roll) slots() (n int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, m := range r.workers {
-		n += m.slots
+		n += m.Slots
 	}
 	return n
 }

@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +23,9 @@ var (
 	errAbandoned = errors.New("its coordinator has fallen silent")
 	errIdle      = errors.New("no job has come for a while")
 )
+
+// unfitError is why a worker cannot do a run's jobs, though another might: it may lack Tesseract, say.
+type unfitError struct{ error }
 
 // run is a worker's end of one run. It has a visitor of its own, so runs share no cookies and no browser.
 type run struct {
@@ -57,17 +59,22 @@ func (w *worker) newRun(id string) *run {
 			w.released.Wait()
 		}
 		w.mu.Unlock()
-		if r.visitor == nil {
-			return
-		}
-		r.visitor.Close()
-		cause := context.Cause(r.life)
-		if errors.Is(cause, context.Canceled) {
-			cause = errors.New("this worker is stopping")
-		}
-		w.log(fmt.Sprintf("Left %s after %d visits: %v.", r.site, r.visits.Load(), cause))
+		r.close()
 	})
 	return r
+}
+
+func (r *run) close() {
+	if r.visitor != nil {
+		r.visitor.Close()
+	}
+	cause := context.Cause(r.life)
+	if errors.Is(cause, context.Canceled) {
+		cause = errors.New("this worker is stopping")
+	}
+	if r.site != "" {
+		r.worker.log(fmt.Sprintf("Left %s after %d visits: %v.", r.site, r.visits.Load(), cause))
+	}
 }
 
 // isOver tells that nobody wants the run's jobs any more.
@@ -76,25 +83,18 @@ func (r *run) isOver() bool {
 	return errors.Is(cause, errOver) || errors.Is(cause, errAbandoned)
 }
 
-// do deals with a ticket. It returns how long the ticket is to wait for another delivery, or 0 if it needs none.
-func (r *run) do(t ticket) (wait time.Duration) {
+// do deals with a ticket. Unless it is done with, wait is how long it is to stay in the queue.
+func (r *run) do(t ticket) (done bool, wait time.Duration) {
 	w, own := r.worker, claim{Job: t.Job, Worker: r.worker.id}
 	wait, err := r.visit(t, own)
-	if err != nil && r.life.Err() == nil {
-		w.log("Ending a crawl: " + err.Error())
-		failure := report{Claim: own, Error: err.Error(), Refused: errors.Is(err, fetch.ErrCredentialsRefused)}
-		if !failure.Refused {
-			failure.Error = "on the worker " + w.name + ": " + failure.Error
-		}
-		err = w.ask(r.life, r.id, askReport, failure, new(bool))
-	}
 	if err == nil || r.isOver() {
-		return wait
+		return wait == 0, wait
 	}
+	r.end(unfitError{err}) // which does nothing if the end is what it failed of
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.life), handBackTimeout)
 	defer cancel()
 	_ = w.ask(ctx, r.id, askReport, report{Claim: own, HandedBack: true}, new(bool)) // else the worker counts as lost
-	return time.Millisecond
+	return false, 0
 }
 
 // visit claims a job, makes the attempt and reports it. A claim that is not granted is no error.
@@ -106,13 +106,18 @@ func (r *run) visit(t ticket, own claim) (wait time.Duration, err error) {
 	if err != nil || !granted.Granted {
 		return granted.Wait, err
 	}
-	made, changes, err := r.attempt(granted.Job)
-	// After the end, nothing is known of a page: the cancellation may be what it failed of.
-	if err = cmp.Or(r.life.Err(), err); err != nil {
+	outcome := report{Claim: own}
+	outcome.Attempt, outcome.Changes, err = r.attempt(granted.Job)
+	switch {
+	case r.life.Err() != nil: // nothing is known of the page: the cancellation may be what it failed of
+		return 0, r.life.Err()
+	case errors.Is(err, fetch.ErrCredentialsRefused):
+		outcome.Refusal = err.Error()
+	case err != nil:
 		return 0, err
 	}
 	r.visits.Add(1)
-	return 0, r.worker.ask(r.life, r.id, askReport, report{Claim: own, Attempt: made, Changes: changes}, new(bool))
+	return 0, r.worker.ask(r.life, r.id, askReport, outcome, new(bool))
 }
 
 // claim sits out a short wait. A ticket that goes back to the queue now and then returns only after ackBeats, and the
@@ -164,13 +169,14 @@ func (r *run) configure(hash string) error {
 	if err != nil {
 		return err
 	}
-	if r.visitor, err = visit.New(c.Options, c.Starts, c.files(), fetch.WithLedger(ledgerClient{w.Cluster, r.id, r.life})); err != nil {
-		return err
-	}
-	r.login, r.site = loginseq.NewReplica(r.visitor.Login()), "a source"
+	r.site = "a source"
 	if len(c.Starts) > 0 {
 		r.site = scope.Origin(c.Starts[0])
 	}
+	if r.visitor, err = visit.New(c.Options, c.Starts, c.files(), fetch.WithLedger(ledgerClient{w.Cluster, r.id, r.life})); err != nil {
+		return err
+	}
+	r.login = loginseq.NewReplica(r.visitor.Login())
 	w.log("Visiting " + r.site + ".")
 	return nil
 }

@@ -18,15 +18,16 @@ import (
 )
 
 const (
-	// shortestKey and keyRounds slow down guessing by whoever can listen to NATS.
-	shortestKey = 16
-	keyRounds   = 100_000
+	// Whoever can listen to NATS can test guesses at the key. These slow that down.
+	shortestKey  = 32
+	leastVariety = 20
+	keyRounds    = 100_000
 	// sealOverhead is what sealing adds to a message.
 	sealOverhead = chacha20poly1305.NonceSizeX + chacha20poly1305.Overhead
 )
 
-// ErrKey means that the key is missing or too short.
-var ErrKey = fmt.Errorf("working over NATS needs RENDEX_KEY, of %d characters or more and the same for the coordinator "+
+// ErrKey means that the key is missing, or easy to guess.
+var ErrKey = fmt.Errorf("working over NATS needs a random RENDEX_KEY of %d characters or more, the same for the coordinator "+
 	"and every worker: make one with `openssl rand -hex 32`", shortestKey)
 
 var errNotSealed = errors.New("a message was not sealed with this key")
@@ -39,7 +40,7 @@ type sealer struct {
 }
 
 func newSealer(secret, version string) (sealer, error) {
-	if secret = strings.TrimSpace(secret); len(secret) < shortestKey {
+	if secret = strings.TrimSpace(secret); len(secret) < shortestKey || variety(secret) < leastVariety {
 		return sealer{}, ErrKey
 	}
 	const groupBytes = 8
@@ -53,6 +54,16 @@ func newSealer(secret, version string) (sealer, error) {
 	}
 	aead, err := chacha20poly1305.NewX(derived[:chacha20poly1305.KeySize])
 	return sealer{aead: aead, group: hex.EncodeToString(derived[chacha20poly1305.KeySize:])}, err
+}
+
+// variety counts the different pairs of steps from one character to the next. A random text has nearly as many as it has
+// characters. One that repeats itself or counts up, as 123412341234 and abcdefgh do, has few.
+func variety(text string) int {
+	steps := map[[2]byte]bool{}
+	for i := 2; i < len(text); i++ {
+		steps[[2]byte{text[i-1] - text[i-2], text[i] - text[i-1]}] = true
+	}
+	return len(steps)
 }
 
 // seal returns a message that can be opened only for the same purpose, such as its subject.

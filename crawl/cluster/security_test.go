@@ -40,6 +40,7 @@ func TestNATSSeesNothingOfACrawl(t *testing.T) {
 	startWorker(t, s.connect(time.Second))
 	source := p.source(s.connect(time.Second))
 	source.Fetch.Headers = map[string]string{"X-Api-Key": "the header's value"}
+	source.Fetch.SecretParameters = map[string]string{"key=${KEY}": "key=the-parameters-value"}
 	p.expectAll(t, crawlNow(t, source), 1, 1)
 
 	mu.Lock()
@@ -52,7 +53,7 @@ func TestNATSSeesNothingOfACrawl(t *testing.T) {
 		seen = append(seen, content...)
 		return nil
 	}))
-	secrets := []string{testKey, password, "the header's value", "Confidential", p.URL}
+	secrets := []string{testKey, password, "the header's value", "the-parameters-value", "Confidential", p.URL}
 	for session := range p.views {
 		secrets = append(secrets, session)
 	}
@@ -83,6 +84,23 @@ func TestSealedMessageCannotBeChangedOrMoved(t *testing.T) {
 	for i, err := range refusals {
 		if !errors.Is(err, errNotSealed) {
 			t.Errorf("case %d gave %v", i, err)
+		}
+	}
+}
+
+func TestKeysThatAreEasyToGuessAreRefused(t *testing.T) {
+	for _, key := range []string{
+		"", "correct horse battery staple", "$(openssl rand -hex 32)", strings.Repeat(" ", 40) + "key", strings.Repeat("0", 64),
+		strings.Repeat("changeme", 8), strings.Repeat("0123456789abcdef", 4), "abcdefghijklmnopqrstuvwxyz0123456789",
+	} {
+		if _, err := newSealer(key, testVersion); !errors.Is(err, ErrKey) {
+			t.Errorf("%q gave %v", key, err)
+		}
+	}
+	for seed := range 20_000 {
+		// Of random keys, the shortest in the smallest alphabet come closest to the limit.
+		if key := hashOf(fmt.Append(nil, seed))[:shortestKey]; variety(key) < leastVariety {
+			t.Errorf("%s would be refused", key)
 		}
 	}
 }

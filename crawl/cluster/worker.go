@@ -47,7 +47,7 @@ type worker struct {
 }
 
 // Work makes visits for any coordinator with the same key and version, until ctx ends. It then takes a few seconds to
-// finish its jobs, hands back the rest, and returns nil.
+// finish its jobs, hands back the rest, and returns nil. It returns an error at once if Chrome cannot be started.
 //
 // Of machine, only the settings count that belong to this machine: Chrome, Tabs, Visible, DevTools and Slow. log is told
 // in one line when something happens. Lines may quote other machines and sites, and come from any goroutine.
@@ -56,7 +56,23 @@ func (c *Cluster) Work(ctx context.Context, machine render.Options, log func(lin
 	if err != nil {
 		return err
 	}
-	return w.work(ctx)
+	if err = tryChrome(ctx, machine); err == nil {
+		err = w.work(ctx)
+	}
+	if errors.Is(err, context.Canceled) { // it was stopped while it began
+		return nil
+	}
+	return err
+}
+
+func tryChrome(ctx context.Context, machine render.Options) error {
+	pool, err := render.NewPool(portable(visit.DefaultOptions(), machine).Browser, nil, nil)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	_, err = pool.Version(ctx)
+	return err
 }
 
 func (c *Cluster) newWorker(machine render.Options, log func(string)) (*worker, error) {
@@ -168,34 +184,40 @@ func (w *worker) serve(msg jetstream.Msg) {
 		_ = msg.Ack() // no coordinator made it
 		return
 	}
-	r, wait := w.hold(msg.Subject()[strings.LastIndexByte(msg.Subject(), '.')+1:], t.Job, msg)
-	if r != nil {
-		wait = r.do(t)
+	r, held := w.hold(msg.Subject()[strings.LastIndexByte(msg.Subject(), '.')+1:], t.Job, msg)
+	switch {
+	case held:
+		done, wait := r.do(t)
 		w.release(r, t.Job)
-	}
-	if wait > 0 {
-		_ = msg.NakWithDelay(wait)
-	} else {
+		if done {
+			_ = msg.Ack()
+		} else {
+			_ = msg.NakWithDelay(wait)
+		}
+	case r.isOver():
 		_ = msg.Ack()
+	case r.life.Err() != nil:
+		// The ticket is for another worker at once. The slot rests, or this one would be sent the ticket over and over.
+		_ = msg.Nak()
+		_ = sleep(w.life, w.beat)
+	default: // another ticket of the job is in hand
+		_ = msg.NakWithDelay(w.beat)
 	}
 }
 
-// hold notes that a job is in hand, and returns its run. Without a run, wait is as [run.do] has it.
-func (w *worker) hold(id string, job uint64, msg jetstream.Msg) (r *run, wait time.Duration) {
+// hold returns a job's run, and notes that the job is in hand unless it already is or the run has ended.
+func (w *worker) hold(id string, job uint64, msg jetstream.Msg) (r *run, held bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if r = w.runs[id]; r == nil {
 		r = w.newRun(id)
 		w.runs[id] = r
 	}
-	switch {
-	case r.isOver():
-		return nil, 0
-	case r.tickets[job] != nil || r.life.Err() != nil:
-		return nil, w.beat
+	if r.tickets[job] != nil || r.life.Err() != nil {
+		return r, false
 	}
 	r.tickets[job], r.idle = msg, 0
-	return r, 0
+	return r, true
 }
 
 func (w *worker) release(r *run, job uint64) {
@@ -230,6 +252,9 @@ func (w *worker) answerRoll(msg *nats.Msg) {
 		present.Dropped = true
 	default:
 		r.silence, present.Jobs = 0, slices.Collect(maps.Keys(r.tickets))
+		if unfit, ok := errors.AsType[unfitError](context.Cause(r.life)); ok {
+			present.Slots, present.Unfit = 0, unfit.Error()
+		}
 	}
 	if !heard.Over {
 		_ = w.conn.Publish(presenceSubject(g.Run), w.greet(g.Run, present)) // the next answer may get through
@@ -256,8 +281,8 @@ func (w *worker) keepTime() {
 	})
 }
 
-// review ends the runs that are idle or have lost their coordinator. One that is over is remembered for as long as the
-// queue may hold its tickets.
+// review ends the runs that are idle or have lost their coordinator. One that has ended is remembered for as long as the
+// queue may hold its tickets. If the worker was unfit for it, it then has another try.
 func (w *worker) review(showProgress bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
