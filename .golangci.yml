@@ -143,9 +143,10 @@ linters:
           deny: *others
         parts-of-a-visit:
           list-mode: lax
-          files: ["**/crawl/{extract,fetch,robots,sitemap}/*.go", "!$test"]
+          files: ["**/crawl/{extract,extract/document,fetch,robots,sitemap}/*.go", "!$test"]
           allow:
             - github.com/rendex/rendex/crawl/dates$
+            - github.com/rendex/rendex/crawl/extract/internal/plain$
             - github.com/rendex/rendex/crawl/extract/selector$
             - github.com/rendex/rendex/crawl/robots$
             - github.com/rendex/rendex/crawl/scope$
@@ -171,7 +172,7 @@ linters:
             - "!**/{cmd/rendex,testdata/bench}/*.go"
             - "!**/cmd/internal/{scheduler,web}/*.go"
             - "!**/{configs,configs/coveo,loginseq,storage,storage/index,storage/search}/*.go"
-            - "!**/{crawl,crawl/cluster,crawl/extract,crawl/fetch,crawl/robots,crawl/sitemap,crawl/visit}/*.go"
+            - "!**/{crawl,crawl/cluster,crawl/extract,crawl/extract/document,crawl/fetch,crawl/robots,crawl/sitemap,crawl/visit}/*.go"
           deny: *others
 
   exclusions:
