@@ -3,12 +3,15 @@ package crawl
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -145,5 +148,36 @@ func TestCookiesOfUnknownOriginDoNotServeAPublicSource(t *testing.T) {
 			read(db)
 			expectTitles(t, db, "1")
 		})
+	}
+}
+
+// The site is like a Java application, which writes the session's id into its URLs. Its home page redirects to get it there.
+func TestASessionIDInTheSitesURLsIsNotStored(t *testing.T) {
+	var sessions atomic.Int64
+	app := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		path, _, _ := strings.Cut(r.URL.Path, ";")
+		cookie, err := r.Cookie("VISIT")
+		if path == "/robots.txt" || strings.HasPrefix(path, "/sitemap") {
+			http.NotFound(w, r)
+			return
+		}
+		if err != nil {
+			cookie = &http.Cookie{Name: "VISIT", Value: fmt.Sprintf("SECRET%016d", sessions.Add(1)), Path: "/"}
+			http.SetCookie(w, cookie)
+			redirect(path+";visit="+cookie.Value)(w, r)
+			return
+		}
+		respond("text/html", fmt.Sprintf(`<title>at%s</title><p>See <a href="/a;visit=%s">this</a> and <a href="/b?visit=%[2]s&n=1">that</a>
+			<img src="/c.png?visit=%[2]s" alt="A hill">`, path, cookie.Value))(w, r)
+	}))
+	defer app.Close()
+	for _, mode := range []visit.RenderMode{visit.RenderNever, visit.RenderAlways} {
+		source, db := quick(app.URL), newDB(t)
+		source.Render = mode
+		crawl(t, db, source)
+		expectTitles(t, db, "at/ at/a at/b")
+		if all := fmt.Sprint(stored(db), must(db.LogPage(t.Context(), storage.LogQuery{Limit: 99}))); strings.Contains(all, "SECRET") {
+			t.Errorf("with render: %s, the index has %s", mode, all)
+		}
 	}
 }

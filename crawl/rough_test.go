@@ -2,12 +2,16 @@ package crawl
 
 import (
 	"compress/gzip"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/rendex/rendex/crawl/visit"
 	"github.com/rendex/rendex/storage"
@@ -79,7 +83,7 @@ func TestBrokenAnswersAreNamedAndStoreNothing(t *testing.T) {
 		"reset-later": {raw(htmlHead+"Content-Length: 999\r\n\r\n<p>half", true), storage.Failed, closed},
 		"hang-up":     {raw("", false), storage.Failed, closed},
 		"not-http":    {raw("SSH-2.0\r\n\r\n", false), storage.Failed, "malformed HTTP response"},
-		"short":       {raw(htmlHead+"Content-Length: 999\r\n\r\n<p>half", false), storage.Failed, closed},
+		"short":       {raw(htmlHead+"Content-Length: 999\r\n\r\n<p>half", false), storage.Failed, "999 bytes that its Content-Length"},
 		"two-lengths": {raw(htmlHead+"Content-Length: 4\r\nContent-Length: 7\r\n\r\n<p>half", false), storage.Failed, "multiple Content-Length"},
 		"cut-chunks":  {raw(htmlHead+"Transfer-Encoding: chunked\r\n\r\n7\r\n<p>half\r\n", false), storage.Failed, closed},
 		"not-gzip":    {raw(htmlHead+"Content-Encoding: gzip\r\n\r\n<p>plain words", false), storage.Failed, "gzip: invalid header"},
@@ -122,5 +126,43 @@ func TestVeryDeepPagesCostNoOtherPage(t *testing.T) {
 		if err != nil || !strings.Contains(entry.Reason, "crashed") && !strings.Contains(entry.Reason, "time limit") {
 			t.Errorf("logged %+v, %v", entry, err)
 		}
+	}
+}
+
+// announcing sends a whole body under a Content-Length of only its share.
+func announcing(share float64, header, body string) http.HandlerFunc {
+	return raw(fmt.Sprintf("%s%sContent-Length: %d\r\n\r\n%s", htmlHead, header, int(share*float64(len(body))), body), false)
+}
+
+func TestTooSmallALengthIsNamedAndReplacesNothing(t *testing.T) {
+	markup := func(more string) string {
+		return "<html><head><title>long</title></head><body>" + more + strings.Repeat("<p>Some more words.", 40) + "</body></html>"
+	}
+	packed := func(encoding string, packer func(io.Writer) io.WriteCloser) http.HandlerFunc {
+		var body strings.Builder
+		w := packer(&body)
+		must(io.WriteString(w, markup("")))
+		must(0, w.Close())
+		return announcing(0.7, "Content-Encoding: "+encoding+"\r\n", body.String())
+	}
+	for name, c := range map[string]struct {
+		answer  http.HandlerFunc
+		outcome storage.Outcome
+	}{
+		"plain":    {announcing(0.7, "", markup("")), storage.Indexed},
+		"rendered": {announcing(0.7, "", markup("<script>document.title = 'run'</script>")), storage.Indexed},
+		"gzip":     {packed("gzip", func(w io.Writer) io.WriteCloser { return gzip.NewWriter(w) }), storage.Failed},
+		"brotli":   {packed("br", func(w io.Writer) io.WriteCloser { return brotli.NewWriter(w) }), storage.Failed},
+		"zstd":     {packed("zstd", func(w io.Writer) io.WriteCloser { return must(zstd.NewWriter(w)) }), storage.Failed},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, db := newSite(t, routes{"/": page("home", "a"), "/a": announcing(1, "", markup(""))}), newDB(t)
+			crawl(t, db, quick(s.URL))
+			before := stored(db)
+			s.set(routes{"/a": c.answer})
+			crawl(t, db, quick(s.URL))
+			expectSameText(t, db, before)
+			expectLog(t, db, s.URL+"/a", c.outcome, "Content-Length is not too small")
+		})
 	}
 }

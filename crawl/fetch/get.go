@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"mime"
 	"net/http"
 	"net/url"
@@ -115,11 +116,22 @@ func (c *Client) Do(ctx context.Context, request Request) (*Response, error) {
 	case errors.Is(err, errStalled):
 		reason := fmt.Sprintf("%s sent nothing for %s in the middle of its answer: raise read_timeout", req.URL.Host, c.opts.ReadTimeout)
 		return nil, &Error{Reason: reason, Transient: true, Err: err}
+	case errors.Is(err, io.ErrUnexpectedEOF) && answer.ContentLength > 0:
+		return nil, &Error{Reason: wrongLength(req.URL.Host, answer), Transient: true, Err: err}
 	case err != nil:
 		return nil, explain(req.URL.Host, err, c.transport.secrets)
 	}
 	resp.Body = body
 	return resp, nil
+}
+
+// wrongLength explains a body that ended early, though its length was announced. Reading it again repeats how it ended.
+func wrongLength(host string, answer *http.Response) string {
+	format := "%s closed the connection before the end of the %d bytes that its Content-Length announces: check the server's log"
+	if _, err := answer.Body.Read(make([]byte, 1)); err == io.EOF {
+		format = "the compressed answer of %s breaks off after %d bytes: check that its Content-Length is not too small"
+	}
+	return fmt.Sprintf(format, host, answer.ContentLength)
 }
 
 // send does the work of an http.Client with a jar. That would also fail on any Location that net/url cannot parse.

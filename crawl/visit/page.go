@@ -60,8 +60,19 @@ func (v *Visitor) readPage(ctx context.Context, job *visit) (Result, error) {
 		return Result{Outcome: Skipped, NoPage: true, Reason: reasonBinary + resp.MediaType()}, nil
 	}
 
-	tree, err := html.Parse(bytes.NewReader(text))
+	result, err := v.readMarkup(ctx, job, text, release)
+	if isCutOff(text) {
+		markCutOff(&result, len(resp.Body))
+	}
+	return result, err
+}
+
+// readMarkup reads a page as it was served, or has it rendered. It calls parsed once it no longer needs its own tree.
+func (v *Visitor) readMarkup(ctx context.Context, job *visit, markup []byte, parsed func()) (Result, error) {
+	resp := job.response
+	tree, err := html.Parse(bytes.NewReader(markup))
 	job.tree = tree
+	v.idsOf(job).dropFromTree(tree)
 	job.inspection.notePlain(tree, job.URL)
 	// Go's parser refuses very deep nesting, which Chrome's copes with.
 	needsBrowser := v.mode == RenderAlways || (v.mode == RenderAuto && (err != nil || extract.NeedsBrowser(tree)))
@@ -70,7 +81,7 @@ func (v *Visitor) readPage(ctx context.Context, job *visit) (Result, error) {
 		if result, closed := v.closedAsServed(job); closed {
 			return result, nil
 		}
-		release()
+		parsed()
 		return v.renderPage(ctx, job)
 	}
 	if err != nil {

@@ -61,6 +61,7 @@ func (v *Visitor) renderedResult(job *visit, page *render.Page) Result {
 		return result
 	}
 
+	v.idsOf(job).dropFromTree(page.Root)
 	in := v.input(job)
 	if in.URL = shown; !samePage(job.address(), shown) {
 		in.Header = page.Header

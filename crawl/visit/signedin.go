@@ -7,41 +7,6 @@ import (
 	"github.com/rendex/rendex/loginseq"
 )
 
-// Attempt is one try at a job, before the login has had its say. Like Job, it is plain data, but it may hold secrets.
-type Attempt struct {
-	Result  Result           `json:"result"`
-	Verdict loginseq.Verdict `json:"verdict"`
-	// SignOuts are the page's links whose label says that they end the login.
-	SignOuts []string `json:"sign_outs,omitempty"`
-}
-
-// Attempter makes an attempt as [Visitor.Attempt] does. An error ends the run.
-type Attempter func(ctx context.Context, job Job) (Attempt, error)
-
-// Attempt tries a job once, with the session as it is. It never signs in.
-func (v *Visitor) Attempt(ctx context.Context, job Job) (Attempt, error) {
-	if kept, right := v.redeem(ctx, job); right {
-		return kept, nil
-	}
-	// A login judges each answer as it comes.
-	own := &visit{Job: job, mayGuess: job.MayDefer && !v.login.IsSet() && v.deferrals.hasRoom()}
-	made, err := v.attempt(ctx, own)
-	if err == nil && own.rendered != nil && own.rendered.Guess != nil {
-		return v.deferrals.keep(job.URL, made, own.rendered.Guess), nil
-	}
-	return made, err
-}
-
-func (v *Visitor) attempt(ctx context.Context, job *visit) (Attempt, error) {
-	if job.Kind == KindRobots {
-		result, err := v.visitRobots(ctx, job.URL)
-		return Attempt{Result: result}, err
-	}
-	result, err := v.try(ctx, job)
-	result.PrivateNetwork = v.client.ReachedPrivate()
-	return Attempt{Result: result, Verdict: v.judge(job, result), SignOuts: v.signOuts.labelledIn(job, result)}, err
-}
-
 // VisitBy is [Visitor.Visit] with the attempts made by another, who must be kept up to date with [Visitor.Login].
 func (v *Visitor) VisitBy(ctx context.Context, job Job, attempt Attempter) (Result, error) {
 	if job.Kind == KindRobots {

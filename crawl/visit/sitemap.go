@@ -76,7 +76,7 @@ func (v *Visitor) readSitemapPage(ctx context.Context, job *visit, parser sitema
 		}
 	}
 	result.Rendered = page.Rendered
-	if result.Outcome == Read && job.rendered != nil && (page.Partial || job.rendered.Limited) {
+	if result.Outcome == Read && (page.Partial || job.rendered != nil && job.rendered.Limited) {
 		result.Partial, result.Reason = true, page.Reason
 	}
 	return result, nil

@@ -3,12 +3,9 @@
 package visit
 
 import (
-	"cmp"
 	"context"
-	"net/http"
 	"slices"
 
-	"golang.org/x/net/html"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/rendex/rendex/crawl/extract"
@@ -23,9 +20,6 @@ import (
 
 // plainConcurrency is enough to keep the cores busy on pages that need no browser.
 const plainConcurrency = 16
-
-// maxRespellings is the longest chain of redirects within one page that is followed.
-const maxRespellings = 5
 
 // Visitor visits the URLs of one source. It is safe for concurrent use.
 type Visitor struct {
@@ -135,78 +129,4 @@ func (v *Visitor) Close() {
 // Visit does one job. Whatever goes wrong with the URL is told by the Result; an error means that the run must end.
 func (v *Visitor) Visit(ctx context.Context, job Job) (Result, error) {
 	return v.VisitBy(ctx, job, v.Attempt)
-}
-
-// visit is a job under way.
-type visit struct {
-	Job
-	// respelled is set if the server has redirected to another spelling of the job's URL.
-	respelled string
-	response  *fetch.Response
-	// unread is set if the response is a file that was judged by its header alone. tooLarge is the reason if it has only
-	// the start of a file that is wanted.
-	unread   bool
-	tooLarge string
-	// tree is the page's document, and rendered is set if Chrome made it.
-	tree     *html.Node
-	rendered *render.Page
-	// mayGuess is [render.Request.MayGuess].
-	mayGuess bool
-	// inspection is set if the visit is made to be looked at.
-	inspection *inspection
-}
-
-// address returns the URL that is requested, and that the page's links start from.
-func (job *visit) address() string { return cmp.Or(job.respelled, job.URL) }
-
-// try makes one attempt at a job. It follows the redirects that, by the source's rules, lead to the same page: the
-// queue would only send them back.
-func (v *Visitor) try(ctx context.Context, job *visit) (Result, error) {
-	job.respelled = ""
-	for range maxRespellings + 1 {
-		result, err := v.tryAddress(ctx, job)
-		if err != nil || result.Outcome != Redirected || result.Document != nil || !v.isOnePage(job.URL, result.Location) {
-			return result, err
-		}
-		job.respelled = result.Location
-	}
-	return Result{Outcome: Failed, Status: job.response.Status, Reason: "redirects in a loop between spellings of itself"}, nil
-}
-
-func (v *Visitor) isOnePage(a, b string) bool { return v.rules.Key(a) == v.rules.Key(b) }
-
-func (v *Visitor) tryAddress(ctx context.Context, job *visit) (result Result, err error) {
-	job.tree, job.rendered = nil, nil
-	job.response, err = v.request(ctx, job)
-	if err != nil {
-		return unanswered(ctx, err)
-	}
-	result, err = v.read(ctx, job)
-	result.Status = cmp.Or(result.Status, job.response.Status)
-	return result, cmp.Or(ctx.Err(), err)
-}
-
-func (v *Visitor) read(ctx context.Context, job *visit) (Result, error) {
-	resp := job.response
-	if result, blocked := challenge(resp); blocked {
-		return result, nil
-	}
-	switch {
-	case isRedirect(resp):
-		return redirect(job.address(), resp), nil
-	case resp.Status == http.StatusNotModified && v.isConditional(job):
-		return Result{Outcome: Unchanged, Validators: job.Validators}, nil
-	case !succeeded(resp):
-		result := refusal(resp)
-		if resp.Status == http.StatusUnauthorized && !v.login.IsSet() {
-			result.Reason = cmp.Or(v.client.ExplainChallenge(job.URL, resp.Header), result.Reason)
-		}
-		return result, nil
-	}
-	if job.Kind != KindPage && (job.Kind != KindStart || !v.isDocument(job, resp)) {
-		if result, err := v.readSitemap(ctx, job); result.Sitemap || job.Kind != KindStart {
-			return result, err
-		}
-	}
-	return v.readPage(ctx, job)
 }
