@@ -31,6 +31,11 @@ func (c *coordinator) admit(found []storage.Target, from *storage.Target, target
 	}
 	if from != nil {
 		if !c.inScope(*from, target) {
+			// Links and sitemaps keep a site's old address long after it has moved to https or www.
+			if own := c.site.Respell(target.URL); own != "" && own != target.URL && len(target.Redirects) == 0 {
+				target.URL = own
+				return c.admit(found, from, target)
+			}
 			return found
 		}
 		target.FoundOn, target.Depth = from.URL, c.depthOf(*from, target)

@@ -129,3 +129,33 @@ func TestAnyGraph(t *testing.T) {
 		}
 	})
 }
+
+func TestFollowCanonicalTakesAPageAtItsWordUnlessThatLosesIt(t *testing.T) {
+	naming := func(title, canonical string) http.HandlerFunc {
+		return respond("text/html", fmt.Sprintf(`<link rel=canonical href="%s"><title>%s</title><p>%[2]s <a href=linked>more</a>`, canonical, title))
+	}
+	for name, c := range map[string]struct {
+		canonical string
+		target    http.HandlerFunc
+		want      string
+	}{
+		"another page":   {"/b", named, "b home linked"},
+		"redirects back": {"/b", http.RedirectHandler("/a", http.StatusMovedPermanently).ServeHTTP, "a home linked"},
+		"names it back":  {"/b", naming("b", "/a"), "b home linked"},
+		"another site":   {"http://elsewhere.test/b", nil, "a home linked"},
+		"disallowed":     {"/private", nil, "a home linked"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, routes{
+				"/": page("home", "a"), "/a": naming("a", c.canonical), "/b": c.target, "/linked": named,
+				"/robots.txt": text("User-agent: *\nDisallow: /private"),
+			})
+			source, db := quick(s.URL), newDB(t)
+			source.Scope.FollowCanonical = true
+			for range 2 {
+				crawl(t, db, source)
+				expectTitles(t, db, c.want)
+			}
+		})
+	}
+}

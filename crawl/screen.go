@@ -49,7 +49,7 @@ func (c *coordinator) pinKey(url string) string { return c.rules.Key(c.rules.Ide
 func (c *coordinator) settleUnvisited(h *host, e entry, now time.Time) bool {
 	v := storage.Visit{Target: e.Target}
 	refusal, refused := h.refusal(e.URL)
-	switch limit, trap := c.limitReached(h, e.Role, 0, 0), c.trapByShape(e); {
+	switch limit, trap, successor := c.limitReached(h, e.Role, 0, 0), c.trapByShape(e), c.successor(e); {
 	case e.decision.Undecided:
 		c.settle(e, visit.Result{Outcome: visit.Failed, Reason: e.decision.Rule})
 		return true
@@ -59,9 +59,8 @@ func (c *coordinator) settleUnvisited(h *host, e entry, now time.Time) bool {
 		v.Outcome, v.Reason = storage.Limited, limit
 	case trap != "":
 		v.Outcome, v.Reason = storage.Trap, trap
-	case e.Role == storage.RoleUnlinked && len(e.Redirects) == 0 && c.rules.Identify(e.URL) != e.URL:
-		// The settings that give a URL its identity have changed.
-		c.settle(e, visit.Result{Outcome: visit.Redirected, Location: c.rules.Identify(e.URL)})
+	case successor != "":
+		c.settle(e, visit.Result{Outcome: visit.Redirected, Location: successor})
 		return true
 	case refused:
 		c.settle(e, refusal)

@@ -3,8 +3,6 @@ package crawl
 import (
 	"cmp"
 	"fmt"
-	"net/http"
-	"slices"
 
 	"github.com/rendex/rendex/crawl/scope"
 	"github.com/rendex/rendex/crawl/visit"
@@ -36,7 +34,9 @@ func (c *coordinator) settle(e entry, result visit.Result) {
 		c.settleSitemap(&v, result)
 	case e.Role == storage.RoleGuessedSitemap && !result.Transient:
 		v.Outcome = storage.Skipped
-	case e.Role.IsSitemap(), c.source.givesAsSitemap(e.Target):
+	case e.Role.IsSitemap(), c.source.givesAsSitemap(e.Target): // it held no sitemap, so it has failed
+	case c.givesWay(e, result):
+		c.settleCanonical(&v, result)
 	case e.Role != storage.RoleStart:
 		v.Found = c.admitLinks(nil, &v.Target, c.settlePage(&v, e, result))
 	case result.Outcome != visit.Failed:
@@ -45,7 +45,7 @@ func (c *coordinator) settle(e entry, result visit.Result) {
 	if e.Role == storage.RoleGuessedSitemap && v.Outcome == storage.Skipped {
 		v.Found = c.guessAgain(e.Target)
 	}
-	if v.Outcome != storage.Redirected {
+	if result.Outcome != visit.Redirected || v.Outcome != storage.Redirected {
 		c.recordWithSignOuts(v, result.SignOutLinks)
 		return
 	}
@@ -108,64 +108,4 @@ func (c *coordinator) settleSitemap(v *storage.Visit, result visit.Result) {
 		}
 		v.Found = c.admit(v.Found, &from, target)
 	}
-}
-
-func (c *coordinator) settleRedirect(v *storage.Visit, result visit.Result) {
-	chain := append(slices.Clone(v.Target.Redirects), v.Target.URL)
-	if v.Reason = chainFault(chain, result.Location, c.source.MaxRedirects); v.Reason != "" {
-		if v.Target.Role == storage.RoleGuessedSitemap {
-			v.Outcome = storage.Skipped
-		}
-		return
-	}
-	v.Found = c.admit(nil, &v.Target, storage.Target{URL: result.Location, Role: v.Target.Role, Redirects: chain})
-	v.Reason = "redirects to " + result.Location
-	if len(v.Found) == 0 && v.Target.Role == storage.RoleStart {
-		v.Reason += ", which is another site: crawl that URL instead"
-		return
-	}
-	if len(v.Found) == 0 {
-		v.Reason += ", outside the site"
-	} else {
-		v.Location = v.Found[0].URL
-		passListing(v.Target, &v.Found[0])
-	}
-	v.Outcome, v.Remove = storage.Redirected, !v.Target.Role.IsSitemap()
-	v.Tentative = slices.Contains([]int{http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect}, result.Status)
-}
-
-// passListing gives the target of a listed page's redirect that page's place in the sitemap or list.
-func passListing(from storage.Target, to *storage.Target) {
-	if from.Listed && from.Role == storage.RolePage {
-		to.Listed, to.FoundOn, to.Modified, to.UnclearDate = true, from.FoundOn, from.Modified, from.UnclearDate
-	}
-}
-
-// chainFault says why a chain of redirects may not go on to next, or returns "". A chain may come back to a URL once,
-// which is how a site sets a cookie.
-func chainFault(chain []string, next string, maxRedirects int) string {
-	cameBack := len(slices.Compact(slices.Sorted(slices.Values(chain)))) < len(chain)
-	switch {
-	case cameBack && slices.Contains(chain, next):
-		return "redirect loop through " + next
-	case len(chain) > maxRedirects:
-		return fmt.Sprintf("more than %d redirects from %s", maxRedirects, chain[0])
-	}
-	return ""
-}
-
-// settleArrival stores the page at which Chrome arrived by itself, in place of a visit to it. If the rules or
-// robots.txt may forbid the page, it stays in the queue.
-func (c *coordinator) settleArrival(target storage.Target, result visit.Result) {
-	h := c.host(target.Origin)
-	e := c.screen(storage.Queued{Target: target})
-	if target.Role.IsSitemap() || h.rules == nil || !h.rules.Allowed(target.URL) || e.decision.Action == scope.Exclude {
-		return
-	}
-	h.take(keyOf(target))
-	result.Outcome, result.Location = visit.Read, ""
-	if !result.Partial {
-		result.Reason = ""
-	}
-	c.settle(e, result)
 }

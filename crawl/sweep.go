@@ -1,8 +1,8 @@
 package crawl
 
 import (
+	"cmp"
 	"context"
-	"slices"
 
 	"github.com/rendex/rendex/crawl/scope"
 	"github.com/rendex/rendex/storage"
@@ -58,13 +58,31 @@ func (c *coordinator) excludes(url string) string {
 	return d.Rule
 }
 
-// strays gives a reason if a page is outside the site. One under the site's www or https twin may only have moved.
+// strays gives a reason if a page is outside the site, and has not only moved with it.
 func (c *coordinator) strays(url string) string {
-	moved := func(root string) bool {
-		return sameHost(url, root) && scope.Site{root}.Contains(scope.Origin(root)+scope.RequestTarget(url))
-	}
-	if c.site.Covers(url, c.source.Scope.Subdomains) || slices.ContainsFunc(c.site, moved) || c.rules.OnDocumentOrigin(url) {
+	if c.covers(url) || c.site.Respell(url) != "" {
 		return ""
 	}
 	return reasonStray
+}
+
+func (c *coordinator) covers(url string) bool {
+	return c.site.Covers(url, c.source.Scope.Subdomains) || c.rules.OnDocumentOrigin(url)
+}
+
+// successor returns the URL that now stands for an indexed page that nothing led to, or "". There is one if the settings
+// that give a URL its identity have changed, or if the site has moved to https or www. The old address is not asked, as
+// it may be down, or go on serving a copy.
+func (c *coordinator) successor(e entry) string {
+	if e.Role != storage.RoleUnlinked || len(e.Redirects) > 0 {
+		return ""
+	}
+	url := c.rules.Identify(e.URL)
+	if !c.covers(url) {
+		url = cmp.Or(c.site.Respell(url), url)
+	}
+	if url == e.URL {
+		return ""
+	}
+	return url
 }

@@ -60,6 +60,9 @@ func (c *coordinator) settingsFor(e entry) string {
 	if c.followsLinks(e) {
 		settings += " links"
 	}
+	if c.source.Scope.FollowCanonical {
+		settings += " canonical"
+	}
 	if e.decision.Action != scope.Index {
 		settings += " " + e.decision.Rule
 	}

@@ -54,6 +54,8 @@ type Options struct {
 	IgnoreQuery         bool     `mapstructure:"ignore_query" json:"ignore_query,omitempty"`
 	IgnoreCase          bool     `mapstructure:"ignore_case" json:"ignore_case,omitempty"`
 	IgnoreTrailingSlash bool     `mapstructure:"ignore_trailing_slash" json:"ignore_trailing_slash,omitempty"`
+	// FollowCanonical asks the crawl to index a page's canonical URL in its place, even if the two differ.
+	FollowCanonical bool `mapstructure:"follow_canonical" json:"follow_canonical,omitempty"`
 	// Fragments may be in any letter case. If it is empty, it is FragmentsRoutes.
 	Fragments Fragments `mapstructure:"fragments" json:"fragments,omitempty"`
 }

@@ -41,6 +41,22 @@ func (s Site) Covers(url string, subdomains bool) bool {
 	})
 }
 
+// Respell returns the URL inside the site that differs from url only by "www." or between http and https, or else "".
+func (s Site) Respell(url string) string {
+	origin := Origin(url)
+	_, host, port := splitOrigin(origin)
+	for _, root := range s {
+		_, rootHost, rootPort := splitOrigin(Origin(root))
+		if port != rootPort || strings.TrimPrefix(host, "www.") != strings.TrimPrefix(rootHost, "www.") {
+			continue
+		}
+		if own := Origin(root) + url[len(origin):]; (Site{root}).Contains(own) {
+			return own
+		}
+	}
+	return ""
+}
+
 // withoutWWW leaves alone a host such as www.gov.uk, whose neighbours are other people's sites.
 func withoutWWW(host string) string {
 	domain := strings.TrimPrefix(host, "www.")

@@ -23,6 +23,18 @@ func TestSite(t *testing.T) {
 	}
 }
 
+func TestRespell(t *testing.T) {
+	site := Site{"https://www.a.test/docs/"}
+	for url, want := range map[string]string{
+		"http://a.test/docs/x?y#/z": "https://www.a.test/docs/x?y#/z", "https://a.test/docs": "https://www.a.test/docs",
+		"http://a.test/blog": "", "https://www.a.test:8443/docs/": "", "https://old.a.test/docs/": "",
+	} {
+		if got := site.Respell(url); got != want {
+			t.Errorf("%s became %q, want %q", url, got, want)
+		}
+	}
+}
+
 func TestTwin(t *testing.T) {
 	for _, c := range []struct {
 		a, b string

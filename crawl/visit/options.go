@@ -66,26 +66,13 @@ func (o Options) Validate() error {
 	if _, err := originRoots("frame_origins", o.FrameOrigins); err != nil {
 		return err
 	}
-	if err := o.Scope.Validate(); err != nil {
-		return err
+	for _, part := range []interface{ Validate() error }{o.Scope, o.Page, o.Files, o.Fetch, o.Sitemap, o.Robots, o.Browser} {
+		if err := part.Validate(); err != nil {
+			return err
+		}
 	}
-	if err := o.Page.Validate(); err != nil {
-		return err
-	}
-	if err := o.Files.Validate(); err != nil {
-		return err
-	}
-	if err := o.Fetch.Validate(); err != nil {
-		return err
-	}
-	if err := o.Sitemap.Validate(); err != nil {
-		return err
-	}
-	if err := o.Robots.Validate(); err != nil {
-		return err
-	}
-	if err := o.Browser.Validate(); err != nil {
-		return err
+	if o.Scope.FollowCanonical && o.Page.IgnoreCanonical {
+		return errors.New("follow_canonical and ignore_canonical contradict each other: leave out one of the two")
 	}
 	login, err := o.login()
 	if err != nil {
