@@ -16,7 +16,7 @@ import (
 var files embed.FS
 
 // policy lets the console run only its own scripts and styles, and parse markup only in app/ui/article.js.
-// Images are the exception: thumbnails come from the crawled sites, and a screenshot is data.
+// Images are the exception: they come from the crawled sites, and a screenshot is data.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src http: https: data:; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types inert"
 

@@ -131,13 +131,16 @@ func TestALateSuggestionKeepsTheChoice(t *testing.T) {
 
 func TestOtherHostsDoNotLearnWhatIsRead(t *testing.T) {
 	before := shared.site.foreignRequests.Load()
-	p := openConsole(t, "search?q=buyers")
+	p := openConsole(t, "search?q=today")
+	p.shows(titles, "Special")
+	p.counts(".thumbnail", 0)
+	p.goTo("search?q=buyers")
 	p.until(`probe.all(".thumbnail")[0]?.src.endsWith("/picture.svg")`)
 	p.click("button", "Quick view")
 	p.shows(".stand-in", "Theirs", "Ours")
 	p.counts("dialog img", 0)
 	if shared.site.foreignRequests.Load() != before {
-		t.Error("another host was asked for a private page's image")
+		t.Error("another host was asked for a page's image")
 	}
 	p.click("button", "Load 2 images")
 	p.until(`probe.all("dialog img").filter((image) => image.naturalWidth).length === 2`)

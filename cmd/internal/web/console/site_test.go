@@ -35,7 +35,7 @@ type site struct {
 	soldOut atomic.Bool
 	// planRequests and tokenRequests count the requests for /staff/plan and /token.
 	planRequests, tokenRequests atomic.Int64
-	// foreignRequests counts those for an image that the staff's page has from another host.
+	// foreignRequests counts those for an image that two pages have from another host.
 	foreignRequests atomic.Int64
 }
 
@@ -100,7 +100,7 @@ func (s *site) addTeas() {
 	}
 	s.page("/teas/{$}", func(*http.Request) string { return index })
 	s.page("/teas/special", func(*http.Request) string {
-		return fmt.Sprint(`<title>Special</title><p>Today it is `, s.special.Load())
+		return fmt.Sprintf(`<title>Special</title><meta property="og:image" content="%s/foreign.svg"><p>Today it is %s`, otherOrigin(), s.special.Load())
 	})
 	s.HandleFunc("/picture.svg", picture)
 }
@@ -135,8 +135,8 @@ func (s *site) addStock() {
 // addHost serves a page with the widget's tag, under a strict policy and with styles that would spoil it.
 func (s *site) addHost() {
 	s.HandleFunc("/host", func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Security-Policy", fmt.Sprintf("default-src 'none'; script-src %s; connect-src 'self' %[1]s; img-src 'self'; "+
-			"style-src 'nonce-own'; require-trusted-types-for 'script'; trusted-types 'none'", shared.server))
+		w.Header().Set("Content-Security-Policy", fmt.Sprintf("default-src 'none'; script-src %s; connect-src 'self' %[1]s; img-src 'self' %[2]s; "+
+			"style-src 'nonce-own'; require-trusted-types-for 'script'; trusted-types 'none'", shared.server, otherOrigin()))
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		fmt.Fprintf(w, `<!doctype html><html lang="pl"><title>Host</title>
 			<style nonce="own">* { color: rgb(255, 0, 0) !important; text-transform: uppercase !important } form { overflow: hidden }

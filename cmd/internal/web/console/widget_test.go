@@ -123,6 +123,21 @@ func TestWidgetTellsTheOwnerWhatIsWrong(t *testing.T) {
 	}
 }
 
+func TestWidgetLoadsImagesOnlyFromTrustedHosts(t *testing.T) {
+	for hosts, trusted := range map[string]bool{"": false, "host *.localhost local*": false, "cdn.test, LocalHost": true, "*": true} {
+		before := shared.site.foreignRequests.Load()
+		p := openHost(t, `data-placeholder-image="/picture.svg" data-image-hosts="`+hosts+`"`)
+		p.fill(searchBox, "today"+kb.Enter)
+		p.until(`probe.all("li img")[0]?.naturalWidth`)
+		if asked := shared.site.foreignRequests.Load() > before; asked != trusted {
+			t.Errorf("with %q, the other host was asked: %t", hosts, asked)
+		}
+		if !trusted {
+			p.reports("images on localhost are not shown")
+		}
+	}
+}
+
 func TestWidgetAsAnElement(t *testing.T) {
 	p := openHost(t, `data-manual`)
 	p.counts(searchBox, 0)

@@ -65,12 +65,27 @@ export function readableURL(url) {
 }
 
 /**
- * The first of a result's images that loads. If none does, it is the placeholder, or nothing.
+ * Sorts a result's images into those that may be loaded and the rest. Loading one tells its host who has found what, so
+ * only the result's own host is trusted unless others are named.
  * @param {Result} result
- * @param {string} [placeholder]
+ * @param {string[]} [otherHosts] Names such as "cdn.example.com", "*.example.com" or "*".
+ * @returns {{trusted: URL[], withheld: URL[]}}
  */
-export function thumbnail(result, placeholder) {
-  const candidates = [...new Set([...[result.thumbnail, ...result.images ?? []].map(webURL), placeholder])].filter(Boolean);
+export function imagesOf(result, otherHosts = []) {
+  const parsed = (addresses) => addresses.filter((address) => webURL(address) && URL.canParse(address)).map((address) => new URL(address));
+  const ownHosts = parsed([result.url]).map(({ hostname }) => hostname.replace(/^www\./, "")).flatMap((host) => [host, `www.${host}`]);
+  const isTrusted = ({ hostname }) => ownHosts.includes(hostname) ||
+    otherHosts.some((name) => name === "*" || name === hostname || name.startsWith("*.") && hostname.endsWith(name.slice(1)));
+  const images = parsed([...new Set([result.thumbnail, ...result.images ?? []])]);
+  return { trusted: images.filter(isTrusted), withheld: images.filter((image) => !isTrusted(image)) };
+}
+
+/**
+ * The first of the images that loads, or nothing if none does.
+ * @param {(URL | string | undefined)[]} images
+ */
+export function thumbnail(images) {
+  const candidates = images.filter(Boolean);
   function onerror({ target }) {
     if (candidates.length) target.src = candidates.shift();
     else target.remove();

@@ -1,6 +1,6 @@
 import { directionOf, fill, h, webURL } from "../shared/dom.js";
 import { latest } from "../shared/latest.js";
-import { cutAt, marked, readableURL, sectionOf, thumbnail, titleOf } from "../shared/result.js";
+import { cutAt, imagesOf, marked, readableURL, sectionOf, thumbnail, titleOf } from "../shared/result.js";
 
 /**
  * The results of a search, with their group tabs and the button for more.
@@ -15,6 +15,8 @@ export function resultsView({ settings, ask, t }) {
   const panel = h("div.panel", { id: "panel", tabindex: -1 }, message, items, footer);
   const nextSignal = latest();
   const limit = Math.min(Math.max(parseInt(settings.limit, 10) || 10, 1), 100);
+  const imageHosts = settings.imageHosts?.toLowerCase().split(/[\s,]+/);
+  const reportedHosts = new Set();
 
   /** @param {{q: string, group?: string, exact?: boolean, offset?: number}} query */
   async function run(query) {
@@ -73,11 +75,21 @@ export function resultsView({ settings, ask, t }) {
   function resultRow(result) {
     const section = sectionOf(result);
     return h("li", {}, h("a", { href: webURL(result.link), target: settings.target },
-      settings.images !== "false" && thumbnail(result, settings.placeholderImage),
+      settings.images !== "false" && picture(result),
       h("div", { dir: directionOf(`${result.title} ${result.snippet}`) },
         h("div.title", {}, titleOf(result), section && h("span", {}, " › ", section)),
         h("div.address", { dir: "ltr" }, readableURL(result.url)),
         h("div.snippet", {}, marked(cutAt(result.snippet, result.highlights))))));
+  }
+
+  /** @param {import("../shared/result.js").Result} result */
+  function picture(result) {
+    const { trusted, withheld } = imagesOf(result, imageHosts);
+    for (const { hostname } of withheld) {
+      if (!reportedHosts.has(hostname)) console.warn(`Rendex: images on ${hostname} are not shown. If you trust that host, add it to data-image-hosts.`);
+      reportedHosts.add(hostname);
+    }
+    return thumbnail([...trusted, settings.placeholderImage]);
   }
 
   function clear() {

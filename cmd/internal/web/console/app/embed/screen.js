@@ -13,17 +13,18 @@ const defaultColor = "#4f46e5";
  */
 export function embedScreen(lifetime) {
   const text = (placeholder) => h("input.input", { placeholder, autocapitalize: "off", spellcheck: "false" });
-  /** The form's controls, by the name of the setting. */
-  const controls = {
-    source: select("Source", [["", "All that the visitor may see"]], null),
-    theme: select("Theme", [["", "Light"], ["dark", "Dark"], ["auto", "As the visitor's system"]], null),
-    color: h("input.input", { type: "color" }),
-    "text-search": text("Search"),
-    "placeholder-image": text("https://example.com/logo.png"),
-    input: text("#search"),
-    results: text("#results"),
-  };
-  const names = ["Source", "Theme", "Colour", "Text in the box", "Image for results without one", "Use the site's own input (selector)", "Show results in the page (selector)"];
+  /** Each setting's name, its label and its control. */
+  const form = [
+    ["source", "Source", select("Source", [["", "All that the visitor may see"]], null)],
+    ["theme", "Theme", select("Theme", [["", "Light"], ["dark", "Dark"], ["auto", "As the visitor's system"]], null)],
+    ["color", "Colour", h("input.input", { type: "color" })],
+    ["text-search", "Text in the box", text("Search")],
+    ["image-hosts", "Other hosts to load images from", text("cdn.example.com")],
+    ["placeholder-image", "Image for results without one", text("https://example.com/logo.png")],
+    ["input", "Use the site's own input (selector)", text("#search")],
+    ["results", "Show results in the page (selector)", text("#results")],
+  ];
+  const controls = Object.fromEntries(form.map(([name, , control]) => [name, control]));
   const snippet = h("pre.code-block");
   const preview = h("div.preview");
   const privateSources = h("div", { hidden: true });
@@ -32,8 +33,8 @@ export function embedScreen(lifetime) {
 
   function warn() {
     const names = closed.filter((name) => !controls.source.value || name === controls.source.value);
-    fill(privateSources, notice("warn", `Anonymous visitors get no results from ${names.join(", ")}. Those in a source's `, h("code", {}, "audience"),
-      " need their JWT in the tag, as ", h("code", {}, "data-token"), ".")).hidden = !names.length;
+    fill(privateSources, notice("warn", `Anonymous visitors get no results from ${names.join(", ")}. For a visitor who is in a source's `,
+      h("code", {}, "audience"), ", put their token in ", h("code", {}, "data-token"), ".")).hidden = !names.length;
   }
 
   function update(params) {
@@ -68,7 +69,7 @@ export function embedScreen(lifetime) {
     heading("Widget", "A search box for any site, in one tag."),
     h("div.stack.embed", {},
       h("form.card.padded.stack", { "aria-label": "Settings", onchange, onsubmit: (event) => event.preventDefault() },
-        Object.values(controls).map((control, i) => field(names[i], control))),
+        form.map(([, label, control]) => field(label, control))),
       h("div.stack", {},
         h("section.card", {},
           h("header", {}, h("h2.grow", {}, "Paste this where the box should be"), h("button.button.primary", { onclick: action(copy) }, icon("copy"), "Copy")),

@@ -24,7 +24,7 @@ export function inspectScreen(lifetime) {
 
   function drawSources() {
     sourceChoice.hidden = sources.length < 2;
-    redraw(sourceChoice, select("Source", [["", "Source: by address"], ...sources.map(({ name }) => [name, name])], shown.get("source")));
+    redraw(sourceChoice, select("Source", [["", "Any source"], ...sources.map(({ name }) => [name, name])], shown.get("source")));
   }
 
   function read() {

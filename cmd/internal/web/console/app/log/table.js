@@ -24,6 +24,7 @@ function cells(entry, withSource, again) {
   const isSitemap = entry.role.endsWith("sitemap");
   const notes = [
     withSource && source,
+    isSitemap && (entry.role === "guessed_sitemap" ? "a usual place for a sitemap" : "a sitemap"),
     entry.reason,
     entry.in_index && !["indexed", "unchanged"].includes(outcome) && "its earlier copy is still in the index",
     !entry.in_index && entry.found_on && ["found on ", outLink(".underlined.muted", entry.found_on, entry.found_on)],

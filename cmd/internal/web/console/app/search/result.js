@@ -1,5 +1,5 @@
 import { directionOf, h } from "../../shared/dom.js";
-import { cutAt, marked, readableURL, sectionOf, thumbnail, titleOf } from "../../shared/result.js";
+import { cutAt, imagesOf, marked, readableURL, sectionOf, thumbnail, titleOf } from "../../shared/result.js";
 import { signedIn } from "../api.js";
 import { linkTo } from "../router.js";
 import { day } from "../ui/format.js";
@@ -21,7 +21,7 @@ export function resultItem(result, view) {
   const badge = (text) => text && h("span.badge", { title: text }, h("span.clip", {}, text));
   const dir = directionOf(`${result.title} ${result.snippet}`);
   return h("li.result", { dir },
-    thumbnail(result),
+    thumbnail(imagesOf(result).trusted),
     h("h2", { title: result.title.length > longTitle && result.title }, outLink(".clamp", link, titleOf(result))),
     h("div.muted.small.clip.location", { dir: "ltr" }, readableURL(url)),
     section && outLink(".section", link, icon("section"), h("span.clip", {}, section)),
@@ -33,13 +33,4 @@ export function resultItem(result, view) {
       signedIn() && h("span.actions", {},
         h("button.button.quiet.small.quick-view", { onclick: () => view(result) }, icon("eye"), "Quick view"),
         inspectable && h("a.button.quiet.small", { href: linkTo("inspect", { url, source }) }, icon("inspect"), "Inspect"))));
-}
-
-/**
- * A result without the images of other hosts, which would learn from the requests what was found.
- * @param {import("../../shared/result.js").Result} result
- */
-export function withOwnImages(result) {
-  const hostOf = (address) => URL.canParse(address) && new URL(address).hostname;
-  return { ...result, thumbnail: undefined, images: [result.thumbnail, ...result.images ?? []].filter((image) => hostOf(image) === hostOf(result.url)) };
 }

@@ -7,7 +7,6 @@ import { loader } from "../ui/load.js";
 import { notice } from "../ui/parts.js";
 import { answerView, pageSize } from "./answer.js";
 import { quickViewer } from "./quickview.js";
-import { withOwnImages } from "./result.js";
 
 /** The parameters that the address and the API have in common. */
 const passedOn = ["q", "group", "filter", "sort", "exact"];
@@ -23,7 +22,7 @@ export function searchScreen(lifetime) {
   const output = h("div.stack", { tabindex: -1 });
   const load = loader(output, lifetime);
   const viewer = quickViewer(lifetime);
-  const fitter = resultFitter(lifetime);
+  const uninspectable = sourcesWithoutURLs(lifetime);
   let searched;
 
   const closeSuggestions = combobox(input, suggestions, {
@@ -51,7 +50,8 @@ export function searchScreen(lifetime) {
       const began = performance.now();
       const answer = await get("search", query, signal);
       const took = performance.now() - began;
-      const results = answer.results.map(await fitter);
+      const names = await uninspectable;
+      const results = answer.results.map((result) => ({ ...result, inspectable: !names.includes(result.source) }));
       announcement.textContent = `Results: ${answer.total}`;
       return answerView({ ...answer, results }, changed({ view: null, of: null }, params), took, viewer.open);
     });
@@ -66,15 +66,12 @@ export function searchScreen(lifetime) {
 }
 
 /**
- * Only the administrator can list the sources. Anyone else finds only what is for everyone, and can inspect nothing.
+ * The names of the sources that hold only what is pushed to them. Only the administrator can ask.
  * @param {AbortSignal} lifetime
- * @returns {Promise<(result: import("../../shared/result.js").Result) => object>} Fits a result to what its source allows.
+ * @returns {Promise<string[]>}
  */
-async function resultFitter(lifetime) {
-  if (!signedIn()) return (result) => result;
+async function sourcesWithoutURLs(lifetime) {
+  if (!signedIn()) return [];
   const { sources } = await get("sources", {}, lifetime).catch(() => ({ sources: [] }));
-  return (result) => {
-    const source = sources.find(({ name }) => name === result.source);
-    return { ...source?.audience.everyone ? result : withOwnImages(result), inspectable: source?.urls.length !== 0 };
-  };
+  return sources.filter(({ urls }) => !urls.length).map(({ name }) => name);
 }

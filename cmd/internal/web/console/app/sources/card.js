@@ -8,7 +8,12 @@ import { runHistory, runsShown } from "./history.js";
 import { progressBar } from "./progress.js";
 import { stateBadge, summary, warnings } from "./summary.js";
 
-const modes = [["rescan", "Rescan"], ["refresh", "Refresh"], ["rebuild", "Rebuild"]];
+/** Each mode of a run, with its name and what it does. */
+export const modes = [
+  ["refresh", "Refresh", "reads new pages, and those that a sitemap dates later"],
+  ["rescan", "Rescan", "also asks whether the pages without a date have changed"],
+  ["rebuild", "Rebuild", "reads every page again"],
+];
 
 /**
  * One source. Its parts are redrawn only when they change, so that polling disturbs neither the focus nor a selection.

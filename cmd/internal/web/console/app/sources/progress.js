@@ -15,7 +15,7 @@ export function progressBar(name) {
   function update(progress) {
     element.hidden = !progress;
     if (!progress) return;
-    const { mode, done, queued, failed, rendered, paced, throttled } = progress;
+    const { mode, done, queued, failed, rendered, paced, throttled, waiting } = progress;
     bar.max = Math.max(done + queued, 1);
     bar.value = done;
     fill(figures,
@@ -23,7 +23,7 @@ export function progressBar(name) {
       h("span.muted", {}, duration(Math.max(Date.now() - new Date(progress.started_at), 0))));
     fill(note, [
       `${number(queued)} queued`, `${number(rendered)} rendered`, `${number(failed)} failed`,
-      throttled ? "the site is asking for a slower pace" : paced && "the source's delay sets the pace",
+      waiting ?? (throttled ? "the site is asking for a slower pace" : paced && "the source's delay sets the pace"),
     ].filter(Boolean).join(" · "));
   }
   return { element, update };

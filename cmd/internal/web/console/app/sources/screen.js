@@ -2,7 +2,7 @@ import { fill, h } from "../../shared/dom.js";
 import { latest } from "../../shared/latest.js";
 import { get } from "../api.js";
 import { blank, heading, notice, waiting } from "../ui/parts.js";
-import { sourceCard } from "./card.js";
+import { modes, sourceCard } from "./card.js";
 
 /** Milliseconds between two looks at the sources. */
 const pace = { running: 1000, idle: 4000 };
@@ -20,7 +20,7 @@ export function sourcesScreen(lifetime) {
   function show(sources) {
     if (cards?.size !== sources.length || sources.some(({ name }) => !cards.has(name))) {
       cards = new Map(sources.map(({ name }) => [name, cards?.get(name) ?? sourceCard(name, refresh, lifetime)]));
-      fill(list, cards.size ? [...cards.values()].map((card) => card.element) : noSources());
+      fill(list, cards.size ? [modeGuide(), [...cards.values()].map((card) => card.element)] : noSources());
     }
     for (const source of sources) cards.get(source.name).update(source);
   }
@@ -50,6 +50,10 @@ export function sourcesScreen(lifetime) {
   lifetime.addEventListener("abort", cancel);
   document.addEventListener("visibilitychange", refresh, { signal: lifetime });
   return { element: h("div.stack", {}, heading("Sources", "What is crawled, when, and who may search it."), problem, list), update: refresh };
+}
+
+function modeGuide() {
+  return h("p.muted.small", {}, modes.map(([, name, meaning]) => [h("strong", {}, name), ` ${meaning}. `]));
 }
 
 function noSources() {

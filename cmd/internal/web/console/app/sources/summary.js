@@ -18,15 +18,16 @@ export function stateBadge({ state, last_run: last }) {
  */
 export function warnings(source, start) {
   const last = source.state.startsWith("running") ? undefined : source.last_run;
+  const refused = source.state === "paused" && last?.state === "refused";
   async function allow() {
     if (confirm(`Crawl ${source.name} again, and let it remove any number of pages from the index?`)) await start({ mode: last.mode, allow_deletions: true });
   }
   return [
-    source.note && notice("warn", label(source.note)),
-    last?.error && !source.note?.includes(last.error) && notice("bad", "The last run failed: ", last.error),
+    source.note && notice("warn", label(source.note), refused && h("span.detail", {}, label(last.error))),
+    last?.error && !refused && notice("bad", "The last run failed: ", last.error),
     last?.kept > 0 && !source.not_crawlable && h("div", {}, h("button.button", { "data-key": "allow", onclick: action(allow) }, `Allow the loss of ${count(last.kept, "page")}`)),
     source.not_crawlable && (source.urls.length || source.last_run
-      ? notice("info", "The server cannot crawl this source: ", source.not_crawlable)
+      ? notice("info", label(source.not_crawlable))
       : notice("info", "This source has no ", h("code", {}, "urls"), " to crawl, and holds only what is pushed to it.")),
   ];
 }
