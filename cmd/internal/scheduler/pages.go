@@ -26,7 +26,12 @@ func (s *Scheduler) Index(ctx context.Context, name, url string) (storage.LogEnt
 	if err != nil {
 		return storage.LogEntry{}, err
 	}
-	return s.lane(source.Name).desk.Index(ctx, settings, url)
+	desk, leave, err := s.takeDesk(ctx, source.Name)
+	if err != nil {
+		return storage.LogEntry{}, err
+	}
+	defer leave()
+	return desk.Index(ctx, settings, url)
 }
 
 // Inspect reads one page and stores nothing. It also returns the source's name. Its arguments are as for [Scheduler.Index].
@@ -50,8 +55,29 @@ func (s *Scheduler) Inspect(ctx context.Context, name, url string, opts visit.In
 		}
 		settings.Render, settings.Browser.LoadMedia = visit.RenderAlways, true
 	}
-	in, err := s.lane(source.Name).desk.Inspect(ctx, settings, url, opts)
+	desk, leave, err := s.takeDesk(ctx, source.Name)
+	if err != nil {
+		return crawl.Inspection{}, "", err
+	}
+	defer leave()
+	in, err := desk.Inspect(ctx, settings, url, opts)
 	return in, source.Name, err
+}
+
+// takeDesk waits until a single page of the named source may be read. The caller must leave when it has been.
+func (s *Scheduler) takeDesk(ctx context.Context, name string) (desk *crawl.Desk, leave func(), err error) {
+	l := s.lane(name)
+	if err := l.page.Acquire(ctx, 1); err != nil {
+		return nil, nil, err
+	}
+	if err := s.pages.Acquire(ctx, 1); err != nil {
+		l.page.Release(1)
+		return nil, nil, err
+	}
+	return l.desk, func() {
+		s.pages.Release(1)
+		l.page.Release(1)
+	}, nil
 }
 
 // holder returns the source in which a URL may be requested. Of several, it prefers the one that has the document, and
@@ -78,15 +104,17 @@ func (s *Scheduler) holder(ctx context.Context, name, url string) (source, error
 	if len(keepers) > 0 {
 		holders = keepers
 	} else if covering, err := s.config.SourceAt(url); err == nil {
-		if i := slices.Index(namesOf(holders), covering.Name); i >= 0 {
+		if i := slices.IndexFunc(holders, named(covering.Name)); i >= 0 {
 			holders = holders[i : i+1]
 		}
 	}
 	switch {
+	case len(holders) == 0 && name != "":
+		return source{}, fmt.Errorf("%.300s is not a page of %q: %w", url, name, ErrOutside)
 	case len(holders) == 0:
-		return source{}, fmt.Errorf("%.300s is outside %q: %w", url, namesOf(candidates), ErrOutside)
+		return source{}, fmt.Errorf("%.300s is in no source: %w", url, ErrOutside)
 	case len(holders) > 1:
-		return source{}, fmt.Errorf("%.300s belongs to each of %q: %w", url, namesOf(holders), ErrAmbiguous)
+		return source{}, fmt.Errorf("%.300s is in several sources (%s): %w", url, namesOf(holders), ErrAmbiguous)
 	case holders[0].pause() != "":
 		return source{}, conflict("%q is %s", holders[0].Name, holders[0].pause())
 	}

@@ -11,9 +11,20 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/rendex/rendex/configs"
 	"github.com/rendex/rendex/crawl"
 	"github.com/rendex/rendex/storage"
+)
+
+// Each run, and each page that is read by itself, may have a Chrome.
+const (
+	// mostUnattended is the number of runs at which the schedules wait. A person may start more, up to mostRuns.
+	mostUnattended = 2
+	mostRuns       = 4
+	// mostPages is how many single pages are read at once, of all sources. Further ones wait.
+	mostPages = 4
 )
 
 // Scheduler runs the crawls of one index. It is safe for concurrent use.
@@ -29,16 +40,22 @@ type Scheduler struct {
 	// ended wakes [Scheduler.Keep] when a run ends.
 	ended chan struct{}
 	runs  sync.WaitGroup
+	// pages has a place for each single page that is being read.
+	pages *semaphore.Weighted
 
 	mu     sync.Mutex
 	lanes  map[string]*lane
 	closed bool
 }
 
-// lane is what is known of a source beyond the index. All but desk belongs to whoever holds Scheduler.mu.
+// lane is what is known of a source beyond the index.
 type lane struct {
 	desk *crawl.Desk
-	run  *run
+	// page is held for a single page, so that a source's waiting pages take none of the places in Scheduler.pages.
+	page *semaphore.Weighted
+
+	// The rest belongs to whoever holds Scheduler.mu.
+	run *run
 	// resume is the mode of a run that was found interrupted at the start, until the source is next crawled.
 	resume crawl.Mode
 	// failure is why the last run could not begin, and failedAt is when that last happened in each mode.
@@ -65,7 +82,7 @@ func conflict(format string, args ...any) error { return ConflictError{fmt.Error
 func New(ctx context.Context, db *storage.DB, config *configs.Config, run crawl.RunFunc, log *slog.Logger) (*Scheduler, error) {
 	s := &Scheduler{
 		db: db, config: config, crawl: run, log: log, now: time.Now, ended: make(chan struct{}, 1), lanes: map[string]*lane{},
-		audiences: map[string]*crawl.Audience{},
+		audiences: map[string]*crawl.Audience{}, pages: semaphore.NewWeighted(mostPages),
 	}
 	sources, err := s.sources(ctx)
 	if err != nil {
@@ -96,10 +113,8 @@ func New(ctx context.Context, db *storage.DB, config *configs.Config, run crawl.
 func (s *Scheduler) Close() {
 	s.mu.Lock()
 	s.closed = true
-	for _, l := range s.lanes {
-		if l.run != nil {
-			l.run.stop(nil)
-		}
+	for _, r := range s.running() {
+		r.stop(nil)
 	}
 	s.mu.Unlock()
 	s.runs.Wait()
@@ -109,9 +124,19 @@ func (s *Scheduler) lane(name string) *lane {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.lanes[name] == nil {
-		s.lanes[name] = &lane{desk: crawl.NewDesk(s.db), failedAt: map[crawl.Mode]time.Time{}}
+		s.lanes[name] = &lane{desk: crawl.NewDesk(s.db), page: semaphore.NewWeighted(1), failedAt: map[crawl.Mode]time.Time{}}
 	}
 	return s.lanes[name]
+}
+
+// running returns the runs that are under way. The caller holds s.mu.
+func (s *Scheduler) running() (runs []*run) {
+	for _, l := range s.lanes {
+		if l.run != nil {
+			runs = append(runs, l.run)
+		}
+	}
+	return runs
 }
 
 // Start begins a run for a person, also of a source that is paused. An empty mode is the source's own.
@@ -172,6 +197,8 @@ func (s *Scheduler) launch(source source, settings crawl.Source) error {
 		return conflict("the server is shutting down")
 	case l.run != nil:
 		return conflict("%q is already being crawled: wait for that run, or stop it", source.Name)
+	case len(s.running()) >= mostRuns:
+		return conflict("%d runs are under way, which is the limit: wait for one to end, or stop one", mostRuns)
 	}
 	ctx, stop := context.WithCancelCause(context.Background())
 	r := &run{account: source.account(), stop: stop, done: make(chan struct{})}

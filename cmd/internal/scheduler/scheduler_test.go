@@ -192,7 +192,7 @@ func TestRefusedCredentialsPauseEverySourceWithThatAccount(t *testing.T) {
 
 	s := w.start(fmt.Sprintf(config, "right"))
 	w.expectRuns(s, 99*time.Hour, "")
-	for name, note := range map[string]string{"a": "not locked", "b": `"a" refused the same account`} {
+	for name, note := range map[string]string{"a": "credentials were refused", "b": `"a", which has the same account`} {
 		if status := w.statusOf(s, name); status.State != Paused || !strings.Contains(status.Note, note) {
 			t.Errorf("got %+v", status)
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rendex/rendex/configs"
 	"github.com/rendex/rendex/crawl"
@@ -14,19 +15,24 @@ import (
 // ErrAmbiguous means that a request must name its source.
 var ErrAmbiguous = errors.New("name one as source")
 
+const howToAdd = "to add one, list it under sources in " + configs.DefaultFile + " and restart the server"
+
 // source is one that is in the configuration, in the index, or in both. Its settings are unchecked and have no secrets.
 type source struct {
 	crawl.Source
 	// listed tells that the file has it, and crawled that the file also says what to crawl.
 	listed, crawled bool
-	// private and refusal are as in [storage.Standing].
-	private, refusal string
+	// private is as in [storage.Standing].
+	private string
 	// refusedAt names the source, this or another, at which the account was refused.
 	refusedAt string
 }
 
 // account is what a site may lock. It is zero for a source that has none.
 type account struct{ username, password, httpUsername, httpPassword string }
+
+// is tells whether two sources have an account, and the same one.
+func (a account) is(other account) bool { return a == other && a != account{} }
 
 func (s source) account() account {
 	if f := s.Fetch; s.crawled && f.Username+f.HTTPUsername != "" {
@@ -75,19 +81,27 @@ func (s *Scheduler) sources(ctx context.Context) ([]source, error) {
 		if !listed {
 			i, sources = len(sources), append(sources, source{Source: s.config.Defaults()})
 		}
-		sources[i].Name, sources[i].private, sources[i].refusal = standing.Name, standing.Private, standing.Refusal
+		sources[i].Name, sources[i].private = standing.Name, standing.Private
+		if standing.Refusal != "" {
+			sources[i].refusedAt = standing.Name
+		}
 	}
+	spreadRefusals(sources)
+	return sources, nil
+}
+
+// spreadRefusals marks the sources that share an account with one at which it was refused.
+func spreadRefusals(sources []source) {
 	for i := range sources {
-		if refused := &sources[i]; refused.refusal != "" {
-			refused.refusedAt = refused.Name
-			for j := range sources {
-				if other := &sources[j]; other.refusedAt == "" && other.account() == refused.account() && other.account() != (account{}) {
-					other.refusedAt = refused.Name
-				}
+		if sources[i].refusedAt != sources[i].Name {
+			continue
+		}
+		for j := range sources {
+			if other := &sources[j]; other.refusedAt == "" && other.account().is(sources[i].account()) {
+				other.refusedAt = sources[i].Name
 			}
 		}
 	}
-	return sources, nil
 }
 
 // source returns the one with a name, or the only one if the name is empty.
@@ -96,15 +110,17 @@ func (s *Scheduler) source(ctx context.Context, name string) (source, error) {
 	if err != nil {
 		return source{}, err
 	}
-	i := slices.IndexFunc(sources, func(s source) bool { return s.Name == name || name == "" && len(sources) == 1 })
-	switch {
+	switch i := slices.IndexFunc(sources, named(name)); {
 	case i >= 0:
 		return sources[i], nil
-	case name == "" && len(sources) > 0:
-		return source{}, fmt.Errorf("there are several sources, %q: %w", namesOf(sources), ErrAmbiguous)
+	case name == "" && len(sources) == 1:
+		return sources[0], nil
+	case len(sources) == 0:
+		return source{}, fmt.Errorf("%w: there is none yet; %s", storage.ErrUnknownSource, howToAdd)
+	case name == "":
+		return source{}, fmt.Errorf("there are several sources (%s): %w", namesOf(sources), ErrAmbiguous)
 	}
-	return source{}, fmt.Errorf("%w: %.100q is not among %q; to add one, list it under sources in %s and restart the server",
-		storage.ErrUnknownSource, name, namesOf(sources), configs.DefaultFile)
+	return source{}, fmt.Errorf("%w: %.100q; the server has %s; %s", storage.ErrUnknownSource, name, namesOf(sources), howToAdd)
 }
 
 // Name returns a name if a source has it, or that of the only source if it is empty.
@@ -113,12 +129,15 @@ func (s *Scheduler) Name(ctx context.Context, name string) (string, error) {
 	return source.Name, err
 }
 
-func namesOf(sources []source) []string {
+func named(name string) func(source) bool { return func(s source) bool { return s.Name == name } }
+
+// namesOf lists sources in a message.
+func namesOf(sources []source) string {
 	names := make([]string, len(sources))
 	for i, source := range sources {
 		names[i] = source.Name
 	}
-	return names
+	return strings.Join(names, ", ")
 }
 
 func (s source) audience() (audience crawl.Audience, private string) {
@@ -166,8 +185,7 @@ func (s *Scheduler) settings(ctx context.Context, source source) (crawl.Source, 
 	}
 	settings, same, err := s.recall(ctx, source)
 	if err == nil && !same {
-		err = conflict("%q was crawled with flags, variables or a file that the server does not have: "+
-			"list it with its urls and settings under sources in %s", source.Name, configs.DefaultFile)
+		err = conflict("the server lacks the settings of %q: put them and its urls under sources in %s", source.Name, configs.DefaultFile)
 	}
 	return settings, err
 }
@@ -180,7 +198,7 @@ func (s *Scheduler) recall(ctx context.Context, source source) (settings crawl.S
 		return settings, false, err
 	}
 	if last == nil || len(last.StartURLs) == 0 {
-		return settings, false, conflict("the server knows no URL to crawl for %q", source.Name)
+		return settings, false, conflict("%q has no urls to crawl", source.Name)
 	}
 	selections, err := s.config.Select(last.StartURLs, source.Name)
 	if err != nil {
@@ -199,8 +217,7 @@ func (s source) pause() string {
 	case "":
 		return ""
 	case s.Name:
-		return "paused so that the account is not locked: correct the credentials, and start a run by hand (" + s.refusal + ")"
+		return "paused, as its credentials were refused: correct them, restart the server and start a run"
 	}
-	return fmt.Sprintf("paused because %q refused the same account: correct the credentials, and start a run of that source by hand",
-		s.refusedAt)
+	return fmt.Sprintf("paused until %q, which has the same account, signs in again", s.refusedAt)
 }

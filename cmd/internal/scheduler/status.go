@@ -62,11 +62,12 @@ type Progress struct {
 	Rendered  int        `json:"rendered"`
 	Paced     bool       `json:"paced,omitempty"`
 	Throttled bool       `json:"throttled,omitempty"`
+	Waiting   string     `json:"waiting,omitempty"`
 }
 
 func (p *Progress) take(from crawl.Progress) {
 	p.Done, p.Queued, p.Failed, p.Rendered = from.Done, from.Queued, from.Failed, from.Rendered
-	p.Paced, p.Throttled = from.Paced, from.Throttled
+	p.Paced, p.Throttled, p.Waiting = from.Paced, from.Throttled, from.Waiting
 }
 
 // Statuses describes the sources of the file in their order, and then the others in the index.

@@ -3,6 +3,7 @@ package scheduler
 import (
 	"context"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/rendex/rendex/crawl"
@@ -10,8 +11,6 @@ import (
 )
 
 const (
-	// mostRuns is the number of runs at which a further one waits, unless a person starts it. Each may have a Chrome.
-	mostRuns = 2
 	// longestNap bounds how late Keep notices what other processes have done, or that the machine has slept.
 	longestNap = 15 * time.Second
 	// mostDrift is how far in the future a run may have ended and still count. Beyond that the clock was wrong, and
@@ -114,16 +113,9 @@ func (s *Scheduler) vacancy(source source, now time.Time) (resume crawl.Mode, fr
 	own := s.lane(source.Name)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	running := 0
-	for _, l := range s.lanes {
-		if l.run == nil {
-			continue
-		}
-		if running++; l == own || l.run.account == source.account() && l.run.account != (account{}) {
-			return "", false
-		}
-	}
-	return own.resume, running < mostRuns && !now.Before(own.busyUntil)
+	running := s.running()
+	sharesAccount := slices.ContainsFunc(running, func(r *run) bool { return r.account.is(source.account()) })
+	return own.resume, own.run == nil && !sharesAccount && len(running) < mostUnattended && !now.Before(own.busyUntil)
 }
 
 // schedules returns the source's, each with the time at which it is next due.

@@ -1,7 +1,9 @@
 package web
 
 import (
+	"bufio"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -87,6 +89,7 @@ func TestOneFaultSpoilsABatch(t *testing.T) {
 		start + `"boost": 0}`: "0.5 to lower", start + `"boost": "2"}`: "where a number belongs",
 		start + `"date": "soon"}`: "2026-03-01", start + `"language": "gibberish"}`: "pt-BR", start + `"text": "a", "content": "b"}`: "keep one",
 		start + `"fields": {"a": {"b": 1}}}`: "use a string", start + `"fields": {"Source": "x"}}`: "built-in", start + `"fields": {"": 1}}`: "name",
+		start + `"snippet": "` + strings.Repeat("a", maxLine+1) + `"}`: "bytes as its description",
 		start: "not JSON", good + "] [": "more than one", "\"\xff\"": "UTF-8", strings.Repeat("0,", maxBatch) + "0": "split it",
 	} {
 		f.expect(http.StatusBadRequest, fault, "POST /api/documents ["+good+", "+bad+"]", asAdmin)
@@ -96,6 +99,43 @@ func TestOneFaultSpoilsABatch(t *testing.T) {
 	f.expect(http.StatusRequestEntityTooLarge, "max_push_size", "POST /api/documents "+good+strings.Repeat(" ", 100<<10), asAdmin)
 	f.expect(http.StatusNotFound, "list it under sources", "POST /api/documents?source=shpo "+good, asAdmin)
 	f.expectFound("good", "", asAdmin)
+}
+
+func TestEveryRouteRefusesBadInputInPlainWords(t *testing.T) {
+	f := newFixture(t, shop+"max_push_size: 64KB")
+	for _, r := range f.server.routes() {
+		target := r.method + " " + r.path
+		if r.query != nil && r.access == adminOnly {
+			f.expect(http.StatusBadRequest, `no parameter \"sorce\": this takes`, target+"?sorce=shop", asAdmin)
+		}
+		if r.method != http.MethodPost {
+			continue
+		}
+		for body, fault := range map[string]string{
+			`7`: "where an object belongs", `{"sorce": 1}`: "unknown member", "\ufeff{\"sorce\": 1}\r\n": "unknown member", `source=shop`: "not JSON",
+			`{"url": `: "ends too soon", `{} {}`: "more than one", "\xff\xfe{\x00}\x00": "UTF-8",
+		} {
+			f.expect(http.StatusBadRequest, fault, target+" "+body, asAdmin)
+		}
+		f.expect(http.StatusRequestEntityTooLarge, "bytes", target+" "+strings.Repeat(" ", 1<<20), asAdmin)
+	}
+}
+
+// TestATooLargeBodyIsAnswered is a client that sends all of its request before it reads.
+func TestATooLargeBodyIsAnswered(t *testing.T) {
+	f := newFixture(t, shop+"max_push_size: 64KB")
+	server := httptest.NewServer(f.server)
+	defer server.Close()
+	conn := must(net.Dial("tcp", server.Listener.Addr().String()))
+	defer conn.Close()
+	r := must(http.NewRequest(http.MethodPost, server.URL+"/api/documents", strings.NewReader(strings.Repeat(" ", 32<<20))))
+	r.Header.Set("Authorization", "Bearer "+adminToken)
+	if err := r.Write(conn); err != nil {
+		t.Fatal(err)
+	}
+	if status := must(http.ReadResponse(bufio.NewReader(conn), r)).StatusCode; status != http.StatusRequestEntityTooLarge {
+		t.Errorf("the status is %d", status)
+	}
 }
 
 // newSite serves /docs/, which links to three pages, of which one is missing. A page's text has the given word.

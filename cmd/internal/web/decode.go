@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -33,7 +34,7 @@ func decodeQuery(raw string, into any, strict bool) error {
 	}
 	for name := range params {
 		if strict && !slices.Contains(known, name) {
-			return badRequest("there is no parameter %.60q here, only %q", name, known)
+			return badRequest("there is no parameter %.60q: this takes %s", name, cmp.Or(strings.Join(known, ", "), "none"))
 		}
 	}
 	return nil
@@ -67,14 +68,19 @@ func setParameter(target reflect.Value, values []string) error {
 	return nil
 }
 
+// mostDiscarded is how much more is read of a body that is too large, in bytes.
+const mostDiscarded = 256 << 20
+
 // readBody returns a body of UTF-8 text, without the space around it.
 func readBody(c call, limit int64, remedy string) ([]byte, error) {
 	tooLarge := refuse(http.StatusRequestEntityTooLarge, "the body is over %d bytes: %s", limit, remedy)
-	if c.ContentLength > limit {
+	if c.ContentLength > limit && c.Header.Get("Expect") != "" { // the client has yet to send it
 		return nil, tooLarge
 	}
-	switch data, err := io.ReadAll(http.MaxBytesReader(c.w, c.Body, limit)); {
-	case errors.As(err, new(*http.MaxBytesError)):
+	switch data, err := io.ReadAll(io.LimitReader(c.Body, limit+1)); {
+	case int64(len(data)) > limit:
+		// Many clients read no answer until they have sent all, and would report a broken pipe in its place.
+		_, _ = io.CopyN(io.Discard, c.Body, mostDiscarded)
 		return nil, tooLarge
 	case err != nil:
 		return nil, badRequest("the body did not arrive whole: send it again")

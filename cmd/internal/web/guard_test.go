@@ -39,7 +39,7 @@ func TestAllButSearchAndHealthNeedsTheAdminToken(t *testing.T) {
 	f.expect(http.StatusOK, `{"sources":[]}`, "GET /api/sources", "Authorization: bearer "+adminToken)
 	f.expect(http.StatusOK, "<!doctype html>", "GET /")
 	f.expect(http.StatusNotFound, "openapi.yaml", "GET /api/serch")
-	f.expect(http.StatusMethodNotAllowed, "takes GET or POST", "PUT /api/runs")
+	f.expect(http.StatusMethodNotAllowed, "takes only GET, POST", "PUT /api/runs")
 	if h := f.send("GET /api/search").Header(); h.Get("Cache-Control") != "no-store" || h.Get("X-Content-Type-Options") != "nosniff" {
 		t.Errorf("the headers are %v", h)
 	}

@@ -99,10 +99,9 @@ paths:
       operationId: startRun
       summary: Start a run
       description: |
-        It resumes the last run if that was stopped and had the same mode, and it lifts a pause. The status is 409 if the
-        source is being crawled, or cannot be crawled by the server.
+        It resumes the last run if that was stopped and had the same mode, and it lifts a pause. Without `mode`, it has the
+        source's. The status is 409 if the source is being crawled, if the server cannot crawl it, or if four runs are under way.
       requestBody:
-        required: true
         content:
           application/json:
             schema:
@@ -123,7 +122,6 @@ paths:
       summary: Stop a run, and wait until it has committed its work
       description: The status is 409 if the server is not crawling the source.
       requestBody:
-        required: true
         content:
           application/json:
             schema:
@@ -333,8 +331,9 @@ components:
     Error:
       description: |
         400: a mistake in the request. 401: a missing, wrong or expired token. 403: an origin, a host name or a token that
-        is not allowed here. 404: no such source, URL or document. 409: the source's state forbids it. 413: the body is
-        too large. 429: too many requests; see Retry-After. 502: the site refused the login, or Chrome failed.
+        is not allowed here. 404: no such source, URL or document. 405: the path does not take the method. 409: the source's
+        state forbids it. 413: the body is too large. 429: too many requests; see Retry-After. 500: a fault of the server,
+        which its log describes. 502: the site refused the login, or Chrome failed. 503: the request took too long.
       content:
         application/json:
           schema:
@@ -388,7 +387,7 @@ components:
         date: {type: string, format: date-time}
         language: {type: string}
         file_type: {type: string}
-        thumbnail: {type: string}
+        thumbnail: {type: string, description: "Like `images`, it may be on any host, which would learn of whoever loads it."}
         images: {type: array, items: {type: string}}
         group: {type: string}
         fields: {$ref: "#/components/schemas/Fields"}
@@ -415,7 +414,7 @@ components:
       properties:
         suggestions: {type: array, items: {type: string}, description: "Whole queries, the best first."}
 
-    Mode: {type: string, enum: [refresh, rescan, rebuild], default: rescan}
+    Mode: {type: string, enum: [refresh, rescan, rebuild]}
 
     Source:
       type: object
@@ -468,6 +467,7 @@ components:
         rendered: {type: integer}
         paced: {type: boolean, description: The source's `delay` is what limits the run.}
         throttled: {type: boolean, description: The site is asking for a slower pace.}
+        waiting: {type: string, description: "Why no page is being visited, such as a lack of workers."}
 
     Run:
       type: object
@@ -584,7 +584,9 @@ components:
 
     PushedDocument:
       type: object
-      description: It needs a `url`, and a `title` or a `text`. The last six members are Site Search 360's names.
+      description: |
+        It needs a `url`, and a `title` or a `text`. The title, description, author, file type and group may each have up to
+        10,000 bytes. The last six members are Site Search 360's names.
       required: [url]
       properties:
         url: {type: string, description: "An http or https URL, which is the document's identity."}

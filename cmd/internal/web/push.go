@@ -18,12 +18,15 @@ import (
 	"github.com/rendex/rendex/storage"
 )
 
-// The limits of a push: the documents in a batch, the fields and values of one, and the bytes of a name.
+// The limits of a push.
 const (
-	maxBatch     = 1000
-	maxFields    = 200
-	maxValues    = 10_000
+	// maxBatch counts documents, and maxFields and maxValues what one has.
+	maxBatch  = 1000
+	maxFields = 200
+	maxValues = 10_000
+	// These count bytes. A line, such as a title, is sent whole with every result.
 	maxFieldName = 100
+	maxLine      = 10_000
 )
 
 type pushQuery struct {
@@ -155,6 +158,13 @@ func decodeDocument(data []byte) (d storage.Document, err error) {
 	if d.Title+d.Text == "" {
 		return d, errors.New("has neither a title nor a text")
 	}
+	for name, line := range map[string]string{
+		"title": d.Title, "description": d.Description, "author": d.Author, "file_type": d.FileType, "group": d.Group,
+	} {
+		if len(line) > maxLine {
+			return d, fmt.Errorf("has over %d bytes as its %s: put the rest in its text", maxLine, name)
+		}
+	}
 	if err := normaliseURLs(&d); err != nil {
 		return d, err
 	}
@@ -205,19 +215,18 @@ func normaliseURLs(d *storage.Document) (first error) {
 	return first
 }
 
-// languageNames are the names by which Site Search 360's clients give the commoner languages, each before its tag.
-const languageNames = "arabic ar chinese zh czech cs danish da dutch nl english en finnish fi french fr german de greek el " +
-	"hungarian hu italian it japanese ja korean ko norwegian no polish pl portuguese pt romanian ro russian ru spanish es " +
-	"swedish sv turkish tr"
-
+// languageTag also takes the names by which Site Search 360's clients give the commoner languages.
 func languageTag(written string) (string, error) {
 	if written = strings.TrimSpace(written); written == "" {
 		return "", nil
 	}
-	for pair := range slices.Chunk(strings.Fields(languageNames), 2) {
-		if strings.EqualFold(written, pair[0]) {
-			return pair[1], nil
-		}
+	byName := map[string]string{
+		"arabic": "ar", "chinese": "zh", "czech": "cs", "danish": "da", "dutch": "nl", "english": "en", "finnish": "fi", "french": "fr",
+		"german": "de", "greek": "el", "hungarian": "hu", "italian": "it", "japanese": "ja", "korean": "ko", "norwegian": "no",
+		"polish": "pl", "portuguese": "pt", "romanian": "ro", "russian": "ru", "spanish": "es", "swedish": "sv", "turkish": "tr",
+	}
+	if tag, known := byName[strings.ToLower(written)]; known {
+		return tag, nil
 	}
 	tag, err := language.Raw.Parse(written)
 	if err != nil {

@@ -112,7 +112,7 @@ func (s *Server) dispatch(routes []route) http.HandlerFunc {
 		i := slices.Index(methods, strings.Replace(r.Method, http.MethodHead, http.MethodGet, 1))
 		if i < 0 {
 			w.Header().Set("Allow", strings.Join(methods, ", "))
-			return refuse(http.StatusMethodNotAllowed, "%s takes %s", r.URL.Path, strings.Join(methods, " or "))
+			return refuse(http.StatusMethodNotAllowed, "%s takes only %s", r.URL.Path, strings.Join(methods, ", "))
 		}
 		who, err := s.admit(w, r, routes[i].access)
 		if err != nil {

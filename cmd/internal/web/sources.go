@@ -94,7 +94,11 @@ type logQuery struct {
 func (s *Server) readLog(c call, q logQuery) (storage.LogPage, error) {
 	outcome := storage.Outcome(strings.ToLower(q.Outcome))
 	if outcome != "" && !slices.Contains(storage.Outcomes(), outcome) {
-		return storage.LogPage{}, badRequest("outcome is %.40q: use one of %v", q.Outcome, storage.Outcomes())
+		var known []string
+		for _, each := range storage.Outcomes() {
+			known = append(known, string(each))
+		}
+		return storage.LogPage{}, badRequest("outcome is %.40q: use one of %s", q.Outcome, strings.Join(known, ", "))
 	}
 	limit, err := s.checkPaging(c, q.Source, q.Limit)
 	if err != nil {
