@@ -22,6 +22,8 @@ const (
 	kindFooter
 	kindNavigation
 	kindContents
+	// kindSearch is a form with a search field.
+	kindSearch
 	// kindTrail is a breadcrumb trail or a pager.
 	kindTrail
 	// kindTool is a button or two for copying, editing or sharing.
@@ -56,6 +58,10 @@ const (
 	traitCode
 	traitListing
 	traitNote
+	// traitKey is a key to press.
+	traitKey
+	// traitSearch is a field for searching.
+	traitSearch
 	traitTab
 	traitTabPanel
 	traitControl
@@ -65,7 +71,9 @@ const (
 	traitNext
 	traitPrevious
 	traitUp
+	// traitDialog is a dialog by its tag or role, and traitPopup is only named like one.
 	traitDialog
+	traitPopup
 	// traitLandmark is an element whose kind is declared by its role.
 	traitLandmark
 	// traitConsent may be a cookie banner, traitBanner is named like one, and traitConsentTool is one.
@@ -97,6 +105,8 @@ func classify(n *html.Node) (k kind, t trait) {
 		case "role":
 			if byRole, traits := byRole(a.Val); traits != 0 {
 				k, t = byRole, t|traits
+			} else if a.Val == "menu" {
+				named = max(named, kindMenu)
 			}
 		case "class", "id":
 			if isContainer(n.Data) || t.any(traitHeading) {
@@ -149,6 +159,8 @@ func byTag(tag string) (kind, trait) {
 		return kindNone, traitParagraph
 	case "code":
 		return kindNone, traitCode
+	case "kbd":
+		return kindNone, traitKey
 	case "pre", "textarea":
 		return kindNone, traitCode | traitListing
 	case "nav", "search":
@@ -194,7 +206,7 @@ func byRole(role string) (kind, trait) {
 // isContainer tells whether an element's names are worth reading.
 func isContainer(tag string) bool {
 	switch tag {
-	case "div", "section", "nav", "aside", "header", "footer", "dialog", "form", "ul", "ol", "menu", "table", "td", "p", "button":
+	case "div", "section", "nav", "aside", "header", "footer", "address", "dialog", "form", "ul", "ol", "menu", "table", "td", "p", "button":
 		return true
 	}
 	return strings.Contains(tag, "-")
@@ -247,7 +259,7 @@ func byWord(previous, word string) (kind, trait) {
 		return kindMenu, 0
 	case "sidebar":
 		return kindSidebar, 0
-	case "masthead", "topbar":
+	case "masthead", "topbar", "titlearea":
 		return kindHeader, 0
 	case "header", "footer":
 		if previous != "" && !hasToken(siteWide, previous) {
@@ -267,7 +279,9 @@ func byWord(previous, word string) (kind, trait) {
 		return kindConsent, traitConsent | traitNamesCookie | traitBanner
 	case "onetrust", "cookiebot", "didomi", "usercentrics", "osano", "truste", "iubenda", "cmplz", "cky":
 		return kindConsent, traitConsent | traitBanner | traitConsentTool
-	case "banner", "bar", "notice", "popup", "modal", "dialog", "overlay", "law":
+	case "popup", "modal", "dialog":
+		return kindNone, traitBanner | traitPopup
+	case "banner", "bar", "notice", "overlay", "law":
 		return kindNone, traitBanner
 	case "tabs", "tablist":
 		return kindNone, traitTab

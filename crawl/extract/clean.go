@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"golang.org/x/net/html"
+
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 )
 
 // Sizes of text, in bytes.
@@ -54,12 +56,19 @@ var skipLink = regexp.MustCompile(`(?i)^(?:(?:skip|jump|go) to (?:the )?(?:main|
 
 // kindByShape recognises the parts of a site that have no telling name.
 func (c *suspect) kindByShape() kind {
+	if c.own.any(traitPopup) && c.holds.any(traitSearch|traitKey) {
+		return kindDialog
+	}
 	switch c.node.Data {
+	case "form":
+		if c.holds.any(traitSearch) {
+			return kindSearch
+		}
 	case "a":
 		if c.links != 1 || c.away > 0 || c.text > maxCaption || c.last-c.first > 8 {
 			break
 		}
-		text := oneLine(rawText(c.node))
+		text := plain.OneLine(rawText(c.node))
 		class, _ := attr(c.node, "class")
 		if isPermalinkMark(text) || strings.Contains(class, "skip") || c.proseBefore <= maxLabel && skipLink.MatchString(text) {
 			return kindMark
@@ -88,7 +97,7 @@ func (c *suspect) isSectionTool() bool {
 	if _, sibling := byTag(before.Data); !(c.within | sibling).any(traitHeading) {
 		return false
 	}
-	text := oneLine(rawText(c.node))
+	text := plain.OneLine(rawText(c.node))
 	return strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]") && !strings.ContainsAny(text, "0123456789")
 }
 
@@ -152,7 +161,9 @@ func (j *judge) goes(c *suspect) bool {
 		return false
 	case c.kind == kindMark:
 		return true
-	case c.kind == kindConsent, c.kind == kindDialog:
+	case c.kind == kindDialog:
+		return j.isCookieBanner(c) || j.isSiteDialog(c)
+	case c.kind == kindConsent:
 		return j.isCookieBanner(c)
 	case c.holds.any(traitTab) && c.away == 0, c.holds.any(traitTabPanel) && !j.outside(c):
 		return false
@@ -174,6 +185,9 @@ func (j *judge) goes(c *suspect) bool {
 		return c.mostlyLinks() && (c.away == 0 || j.outside(c) || c.own.any(traitLandmark) && j.beforeTitle(c))
 	case kindMenu:
 		return j.isSiteMenu(c)
+	case kindSearch:
+		// Some frameworks put a form around the whole page.
+		return c.text <= maxLabel && c.plain() <= maxCaption && c.away == 0 && !c.holds.any(traitHeading)
 	case kindLinkBar:
 		// A minor heading may be that of a later section, such as the comments.
 		leads := j.beforeTitle(c) && (c.proseBefore == 0 || c.proseBefore <= maxLabel && (j.title.level <= 2 || j.outside(c)))
@@ -279,6 +293,11 @@ func (j *judge) isSiteSidebar(c *suspect) bool {
 		return c.mostlyLinks() && (j.beforeTitle(c) || c.holds.any(traitNavigation) && c.prose <= maxCaption)
 	}
 	return c.isLinkList() || c.mostlyLinks() && j.beforeTitle(c)
+}
+
+// isSiteDialog tells a dialog that searches the site or lists its keyboard shortcuts, and says little else.
+func (j *judge) isSiteDialog(c *suspect) bool {
+	return c.holds.any(traitSearch|traitKey) && !c.inContent() && c.text <= maxLabel
 }
 
 func (j *judge) isCookieBanner(c *suspect) bool {

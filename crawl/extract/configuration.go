@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 	"github.com/rendex/rendex/crawl/extract/selector"
 	"github.com/rendex/rendex/crawl/scope"
 )
@@ -46,15 +47,15 @@ type resultGroup struct {
 }
 
 func compileConfiguration(s Scraping, groups []Group, rules *scope.Rules) (c configuration, err error) {
-	c.name = oneLine(s.Name)
+	c.name = plain.OneLine(s.Name)
 	if c.urls, err = compileURLs(s.URLs, rules); err != nil {
 		return c, err
 	}
 	c.groups, err = compileEach("groups", s.Groups, func(name string) (string, error) {
-		if !slices.ContainsFunc(groups, func(g Group) bool { return strings.EqualFold(oneLine(g.Name), oneLine(name)) }) {
+		if !slices.ContainsFunc(groups, func(g Group) bool { return strings.EqualFold(plain.OneLine(g.Name), plain.OneLine(name)) }) {
 			return "", fmt.Errorf("no group is named %.60q: add it under groups", name)
 		}
-		return oneLine(name), nil
+		return plain.OneLine(name), nil
 	})
 	if err != nil {
 		return c, err
@@ -71,7 +72,7 @@ func compileURLs(urls []scope.Patterns, rules *scope.Rules) ([]scope.Matcher, er
 }
 
 func compileItems(s SubItems) (items itemPickers, err error) {
-	if items.name = oneLine(s.Name); len(s.Selector) == 0 {
+	if items.name = plain.OneLine(s.Name); len(s.Selector) == 0 {
 		return items, errors.New("there is no selector: add a line such as selector: section.answer")
 	}
 	if items.roots, err = compileEach("selector", s.Selector, compileNodePicker); err != nil {
@@ -91,7 +92,7 @@ func compileParts(p Parts) (parts partPickers, err error) {
 	for _, name := range slices.Sorted(maps.Keys(p.Metadata)) {
 		compiled, err := compilePicker(p.Metadata[name])
 		switch {
-		case name == "" || name != oneLine(name) || strings.ContainsAny(name, "[]"):
+		case name == "" || name != plain.OneLine(name) || strings.ContainsAny(name, "[]"):
 			err = errors.New("no rule could refer to this name: write one without brackets or stray spaces")
 		case slices.ContainsFunc(parts.metadata, func(other namedPicker) bool { return strings.EqualFold(other.name, name) }):
 			err = errSameName
@@ -107,7 +108,7 @@ func compileParts(p Parts) (parts partPickers, err error) {
 var errSameName = errors.New("another name differs from this one only in letter case: remove one of the two")
 
 func compileGroup(g Group, rules *scope.Rules) (group resultGroup, err error) {
-	if group.name = oneLine(g.Name); group.name == "" {
+	if group.name = plain.OneLine(g.Name); group.name == "" {
 		return group, errors.New("a group has no name: add a line such as name: Products")
 	}
 	if group.urls, err = compileURLs(g.URLs, rules); err != nil {

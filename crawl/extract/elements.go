@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 )
 
 // isUnread tells whether a visitor sees nothing of an element.
@@ -66,29 +68,46 @@ func rawText(n *html.Node) string {
 }
 
 // gapAround tells how an element's text is set off from its neighbours'.
-func gapAround(n *html.Node) gap {
+func gapAround(n *html.Node) plain.Gap {
 	switch n.Data {
 	case "address", "article", "aside", "blockquote", "body", "br", "caption", "center", "dd", "details", "dialog", "dir",
 		"div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "frame", "h1", "h2", "h3", "h4", "h5", "h6",
 		"header", "hgroup", "hr", "iframe", "legend", "li", "listing", "main", "menu", "nav", "ol", "optgroup", "option",
 		"p", "plaintext", "pre", "search", "section", "summary", "table", "textarea", "tr", "ul", "xmp":
-		return lineGap
+		return plain.LineGap
 	}
 	if _, block := attr(n, AttrBlock); block {
-		return lineGap
+		return plain.LineGap
 	}
 	switch n.Data {
 	case "td", "th", "button", "input", "select", "meter", "progress", "img", "audio", "video", "canvas", "embed", "object",
 		"svg", "text", "math", "rt":
-		return wordGap
+		return plain.WordGap
 	case "tspan":
 		// One with a position of its own is how SVG starts a new line.
 		if _, placed := attr(n, "x"); placed {
-			return wordGap
+			return plain.WordGap
+		}
+	case "sup":
+		return plain.SoftGap
+	case "span", "a":
+		if class, _ := attr(n, "class"); namesLabel(class) {
+			return plain.SoftGap
 		}
 	}
 	if strings.Contains(n.Data, "-") {
-		return wordGap
+		return plain.WordGap
 	}
-	return noGap
+	return plain.NoGap
+}
+
+// namesLabel tells whether some classes are those of a label or a number that a style sets off from the word beside it.
+// A page that needs no browser has nothing else to show that.
+func namesLabel(classes string) bool {
+	for _, name := range [...]string{"label", "badge", "footnote", "lineno", "line-no", "line-num", "linenum"} {
+		if strings.Contains(classes, name) {
+			return true
+		}
+	}
+	return false
 }

@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"golang.org/x/net/html"
+
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 )
 
 const (
@@ -34,7 +36,7 @@ func (w *walker) image(n *html.Node, at place) {
 	}
 	url = withoutOwnTokens(url, w.url)
 	alt, _ := attr(n, "alt")
-	w.markup.image(url, clip(oneLine(alt), maxPhrase))
+	w.markup.image(url, plain.Clip(plain.OneLine(alt), maxPhrase))
 	w.images = addImage(w.images, url)
 }
 
@@ -50,7 +52,7 @@ func imageSource(n *html.Node) string {
 	for _, key := range [...]string{"data-src", "data-lazy-src", "data-original", "src", "data-srcset", "srcset"} {
 		value, _ := attr(n, key)
 		if value = strings.TrimSpace(value); strings.HasSuffix(key, "srcset") {
-			value, _, _ = strings.Cut(oneLine(value), " ")
+			value, _, _ = strings.Cut(plain.OneLine(value), " ")
 			value = strings.TrimSuffix(value, ",")
 		}
 		if value != "" && !strings.HasPrefix(value, "data:") {

@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	"golang.org/x/net/html"
+
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 )
 
 const (
@@ -88,8 +90,8 @@ func (s *scrape) itemTitle(d *Document) string {
 		return d.Headings[0].Text
 	}
 	line, _, _ := strings.Cut(d.Text, "\n")
-	if line = oneLine(s.redact(line)); len(line) > maxItemTitle {
-		return strings.TrimSpace(clip(line, maxItemTitle)) + "…"
+	if line = plain.OneLine(s.redact(line)); len(line) > maxItemTitle {
+		return strings.TrimSpace(plain.Clip(line, maxItemTitle)) + "…"
 	}
 	return line
 }
@@ -165,5 +167,5 @@ func (names itemNames) claim(item *html.Node, title string, redact func(string) 
 
 func itemSlug(title string) string {
 	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) })
-	return strings.TrimSuffix(clip("item-"+strings.Join(words, "-"), maxItemSlug), "-")
+	return strings.TrimSuffix(plain.Clip("item-"+strings.Join(words, "-"), maxItemSlug), "-")
 }

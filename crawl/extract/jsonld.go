@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 )
 
 const (
@@ -80,9 +82,9 @@ func (d *linkedData) addThings(value any) {
 
 // aboutPage returns the things that describe the page. If some plainly do, the reviews and shops beside them do not.
 func (d *linkedData) aboutPage() []map[string]any {
-	plain := slices.ContainsFunc(d.things, func(thing map[string]any) bool { return isOfType(thing, pageTypes) })
+	described := slices.ContainsFunc(d.things, func(thing map[string]any) bool { return isOfType(thing, pageTypes) })
 	return slices.DeleteFunc(slices.Clone(d.things), func(thing map[string]any) bool {
-		return isOfType(thing, siteTypes) || plain && thing["@type"] != nil && !isOfType(thing, pageTypes)
+		return isOfType(thing, siteTypes) || described && thing["@type"] != nil && !isOfType(thing, pageTypes)
 	})
 }
 
@@ -127,7 +129,7 @@ func (f flattener) object(name string, object map[string]any, depth int) {
 		case key == "@value" || key == "@list" || key == "@set" || key == "@graph":
 			f.value(name, object[key], depth)
 		case !strings.HasPrefix(key, "@") && depth < maxJSONLDDepth && len(name)+len(key) < maxMetaNameSize:
-			f.value(name+"."+oneLine(key), object[key], depth+1)
+			f.value(name+"."+plain.OneLine(key), object[key], depth+1)
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 
 	"github.com/abadojack/whatlanggo"
 	"golang.org/x/text/language"
+
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 )
 
 // Detection reads up to sampleSize bytes of the longer lines in the first sampledText bytes, and needs minSample.
@@ -34,7 +36,7 @@ func detectLanguage(text string) string {
 	for line := range strings.Lines(text[:min(len(text), sampledText)]) {
 		// Short and indented lines are labels and code.
 		if len(line) >= minSample && line[0] > ' ' && sample.Len() < sampleSize {
-			sample.WriteString(clip(line, sampleSize-sample.Len()))
+			sample.WriteString(plain.Clip(line, sampleSize-sample.Len()))
 		}
 	}
 	switch {

@@ -1,12 +1,12 @@
 package extract
 
 import (
-	"github.com/andybalholm/cascadia"
-	"golang.org/x/net/html"
-
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/andybalholm/cascadia"
+	"golang.org/x/net/html"
 
 	"github.com/rendex/rendex/crawl/scope"
 )

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/rendex/rendex/crawl/dates"
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 )
 
 // mapper is a compiled [Mapping].
@@ -105,7 +106,7 @@ func compileFieldPicker(s Selector) (*picker, error) {
 	path := strings.TrimSpace(s.Path)
 	if name := leadingElement.FindStringSubmatch(path); name != nil && atom.Lookup([]byte(strings.ToLower(name[1]))) == 0 {
 		return nil, fmt.Errorf(`HTML has no element %.60s: write "%%[%.60s]" for metadata, {value: %.60[2]s} for fixed text, `+
-			`or css: before the selector`, name[1], oneLine(path))
+			`or css: before the selector`, name[1], plain.OneLine(path))
 	}
 	return compilePicker(s)
 }

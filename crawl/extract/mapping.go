@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 	"github.com/rendex/rendex/crawl/scope"
 )
 
@@ -27,7 +28,7 @@ var builtInFields = []builtInField{
 	{
 		name: "author", kind: TypeText,
 		get: func(d *Document) []string { return listOfOne(d.Author) },
-		set: func(d *Document, values []string) { d.Author = oneLine(strings.Join(values, ", ")) },
+		set: func(d *Document, values []string) { d.Author = plain.OneLine(strings.Join(values, ", ")) },
 	},
 	{
 		name: "date", kind: TypeDate,
@@ -55,7 +56,7 @@ var builtInFields = []builtInField{
 func textMember(field builtInField, member func(*Document) *string) builtInField {
 	field.kind = TypeText
 	field.get = func(d *Document) []string { return listOfOne(*member(d)) }
-	field.set = func(d *Document, values []string) { *member(d) = oneLine(values[0]) }
+	field.set = func(d *Document, values []string) { *member(d) = plain.OneLine(values[0]) }
 	return field
 }
 

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 )
 
 // maxSpannedColumns is the width up to which a table is filled in where a cell covers several.
@@ -76,7 +78,7 @@ func (m *markdownWriter) element(n *html.Node, style textStyle) {
 		alt, _ := attr(n, "alt")
 		m.runs = append(m.runs, textRun{text: alt, image: destination(source), style: textStyle{link: style.link}})
 	}
-	switch isBlock := gapAround(n) == lineGap || n.Data == "td" || n.Data == "th"; {
+	switch isBlock := gapAround(n) == plain.LineGap || n.Data == "td" || n.Data == "th"; {
 	case !isBlock:
 		m.children(n, style)
 	case m.flat:
@@ -115,8 +117,8 @@ func (m *markdownWriter) block(n *html.Node, style textStyle) {
 	case "hr":
 		m.add("", "***")
 	case "pre":
-		var code textBuilder
-		if code.writeVerbatim(rawText(n)); code.lastWordEnd > 0 {
+		var code plain.Builder
+		if code.WriteVerbatim(rawText(n)); code.String() != "" {
 			fence := fenceFor(code.String(), 3)
 			m.add(fence+codeLanguage(n)+"\n", code.String()+"\n"+fence)
 		}

@@ -11,6 +11,8 @@ import (
 	goldhtml "github.com/yuin/goldmark/renderer/html"
 	"golang.org/x/net/html"
 	"pgregory.net/rapid"
+
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 )
 
 func markdownOf(t rapid.TB, tree *html.Node) string {
@@ -56,7 +58,7 @@ func TestHTMLIsInertAndHasTheText(t *testing.T) {
 		for tokens := html.NewTokenizer(strings.NewReader(d.HTML)); tokens.Next() != html.ErrorToken; {
 			text.Write(tokens.Text())
 		}
-		if oneLine(text.String()) != oneLine(d.Text) {
+		if plain.OneLine(text.String()) != plain.OneLine(d.Text) {
 			t.Fatalf("%q does not say %q", d.HTML, d.Text)
 		}
 	})

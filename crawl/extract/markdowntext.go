@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 )
 
 type textStyle struct {
@@ -92,7 +94,7 @@ func joinRuns(runs []textRun) (textRun, []textRun) {
 }
 
 func (r textRun) spell() string {
-	text := oneLine(r.text)
+	text := plain.OneLine(r.text)
 	switch {
 	case r.image != "":
 		return "![" + escapeText(text) + "](" + r.image + ")"

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 )
 
 const (
@@ -32,7 +34,7 @@ type openTag struct {
 }
 
 // open starts the element that stands for n, and tells whether there is one to close.
-func (m *markupBuilder) open(n *html.Node, around gap) bool {
+func (m *markupBuilder) open(n *html.Node, around plain.Gap) bool {
 	inLine := len(m.stack) > 0 && m.stack[len(m.stack)-1].inLine
 	tag := openTag{name: n.Data, inLine: inLine}
 	switch n.Data {
@@ -63,7 +65,7 @@ func (m *markupBuilder) open(n *html.Node, around gap) bool {
 		}
 		return false
 	default:
-		if around != lineGap || inLine || !holdsLine(n) {
+		if around != plain.LineGap || inLine || !holdsLine(n) {
 			return false
 		}
 		tag.name = "div"
@@ -75,7 +77,7 @@ func (m *markupBuilder) open(n *html.Node, around gap) bool {
 func holdsLine(n *html.Node) bool {
 	for child := n.FirstChild; child != nil; child = child.NextSibling {
 		if child.Type == html.TextNode && strings.TrimSpace(child.Data) != "" ||
-			child.Type == html.ElementNode && child.FirstChild != nil && gapAround(child) != lineGap && !isUnread(child, false) {
+			child.Type == html.ElementNode && child.FirstChild != nil && gapAround(child) != plain.LineGap && !isUnread(child, false) {
 			return true
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 )
 
 // The limits on the metadata that a page's meta tags and JSON-LD give. Sizes are in bytes.
@@ -34,14 +36,14 @@ func (s *statements) add(name, value string) {
 		isToken(name, value) {
 		return
 	}
-	if value = oneLine(value); s.withoutTokens && strings.Contains(value, "=") {
+	if value = plain.OneLine(value); s.withoutTokens && strings.Contains(value, "=") {
 		words := strings.Split(value, " ")
 		for i, word := range words {
 			words[i] = withoutTokens(word)
 		}
 		value = strings.Join(words, " ")
 	}
-	value = clip(value, maxMetaValueSize)
+	value = plain.Clip(value, maxMetaValueSize)
 	if value == "" || s.size+len(value) > maxMetaSize || slices.Contains(known, value) {
 		return
 	}
@@ -73,9 +75,9 @@ func (s *statements) addMetaTag(meta *html.Node) {
 		case a.Key == "http-equiv" && hasToken("set-cookie content-security-policy", strings.TrimSpace(name)):
 			// These are orders to the browser, with the session's cookies and nonces in them.
 		case a.Key == "name" || a.Key == "http-equiv":
-			s.add(oneLine(name), content)
+			s.add(plain.OneLine(name), content)
 		case a.Key == "property" || a.Key == "itemprop":
-			names := strings.Fields(oneLine(name))
+			names := strings.Fields(plain.OneLine(name))
 			for _, name := range names[:min(len(names), maxNamesOfATag)] {
 				s.add(name, content)
 			}

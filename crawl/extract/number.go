@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/width"
+
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 )
 
 const maxNumberText = 300
@@ -30,7 +32,7 @@ func readNumber(written, decimal string, at valueContext) (string, error) {
 	if len(written) > maxNumberText {
 		return "", fmt.Errorf("%.60q is too long for a number: set regex to pick one", written)
 	}
-	text := oneLine(width.Fold.String(written))
+	text := plain.OneLine(width.Fold.String(written))
 	if withExponent.MatchString(text) {
 		return spellNumber(text, written)
 	}
@@ -62,8 +64,8 @@ func readNumber(written, decimal string, at valueContext) (string, error) {
 	return spellNumber(sign+"0"+strings.Join(groups, "")+"."+fraction, written)
 }
 
-func spellNumber(plain, written string) (string, error) {
-	value, err := strconv.ParseFloat(plain, 64)
+func spellNumber(digits, written string) (string, error) {
+	value, err := strconv.ParseFloat(digits, 64)
 	if err != nil {
 		return "", fmt.Errorf("%.60q is too large a number", written)
 	}

@@ -45,12 +45,10 @@ type Page struct {
 	guessedLanguage bool
 }
 
-// HTML is [Options.HTML] with the default settings.
-func HTML(root *html.Node, url string) Page { return DefaultOptions().HTML(root, url) }
-
-// HTML reads the tree of the page at a normalised URL. It does not change the tree.
-func (o Options) HTML(root *html.Node, url string) Page {
-	return o.read(root, url, view{clean: !o.Reading.KeepNavigation})
+// HTML reads the tree of the page at a normalised URL with the default settings, and leaves it as it was. A [Reader]
+// applies other settings.
+func HTML(root *html.Node, url string) Page {
+	return DefaultOptions().read(root, url, view{clean: true})
 }
 
 // attr returns the value of an attribute, and whether n has it.

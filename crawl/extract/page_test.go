@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/net/html"
 	"pgregory.net/rapid"
+
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 )
 
 const pageURL = "https://a.test/docs/page"
@@ -55,20 +57,24 @@ func build(source string) *html.Node {
 
 func TestText(t *testing.T) {
 	for source, want := range map[string]string{
-		"<title>T</title><p> one\n two </p><div>three<br><br>four</div>five":    "one two\nthree\nfour\nfive",
-		"<b>H</b>ello, (<a href=a>link</a>s) <a>in</a><a id=x></a>side":         "Hello, (links) inside",
-		"<a>One</a><span><a>Two</a></span><button>3</button><button>4</button>": "One Two 3 4",
-		"<select><option>a<option>b</select><input type=SUBMIT value=Go>":       "a\nb\nGo",
-		"<input type=password value=secret><input value=typed><input type=''>":  "",
-		"<table><tr><th>a<td>b<tr><td>c</table>":                                "a b\nc",
-		"x<pre>if a {\n\t<a>b</a><a>()</a>\n\n}\n</pre>y":                       "x\nif a {\n\tb()\n\n}\ny",
-		"a<script>1</script><style>2</style><template>3</template><!--4-->b":    "ab",
-		"<noscript><p>1</noscript><iframe>2</iframe><video>3</video>":           "",
-		"<svg><title>1</title><desc>2</desc><text>a</text><text>b</text></svg>": "a b",
-		"<p hidden>a<details><summary>b</summary>c</details>":                   "a\nb\nc",
-		"<x-a>a</x-a><x-b>b</x-b><span data-rendex-block>c</span>d":             "a b\nc\nd",
-		"in&shy;dex&#x200b;ing&nbsp;&nbsp;a\x1b[2J":                             "indexing a[2J",
-		"<math><semantics><mi>x</mi><annotation>tex</annotation></semantics>":   "x",
+		"<title>T</title><p> one\n two </p><div>three<br><br>four</div>five":                                "one two\nthree\nfour\nfive",
+		"<b>H</b>ello, (<a href=a>link</a>s) <a>in</a><a id=x></a>side":                                     "Hello, (links) inside",
+		"<a>One</a><span><a>Two</a></span><button>3</button><button>4</button>":                             "One Two 3 4",
+		"<select><option>a<option>b</select><input type=SUBMIT value=Go>":                                   "a\nb\nGo",
+		"<input type=password value=secret><input value=typed><input type=''>":                              "",
+		"<table><tr><th>a<td>b<tr><td>c</table>":                                                            "a b\nc",
+		"x<pre>if a {\n\t<a>b</a><a>()</a>\n\n}\n</pre>y":                                                   "x\nif a {\n\tb()\n\n}\ny",
+		"a<script>1</script><style>2</style><template>3</template><!--4-->b":                                "ab",
+		"<noscript><p>1</noscript><iframe>2</iframe><video>3</video>":                                       "",
+		"<svg><title>1</title><desc>2</desc><text>a</text><text>b</text></svg>":                             "a b",
+		"<p hidden>a<details><summary>b</summary>c</details>":                                               "a\nb\nc",
+		"<x-a>a</x-a><x-b>b</x-b><span data-rendex-block>c</span>d":                                         "a b\nc\nd",
+		"in&shy;dex&#x200b;ing&nbsp;&nbsp;a\x1b[2J":                                                         "indexing a[2J",
+		"MySQL<sup>4</sup> 2<sup>48</sup> <sup>1</sup>Dept 9 m<sup>2</sup> 1<sup>st</sup> end.<sup>3</sup>": "MySQL 4 2 48 1 Dept 9 m2 1st end.3",
+		"<pre><span class=lineno>14</span>void <span class=n>f</span>2</pre>":                               "14 void f2",
+		"Größe<span class=badge>neu</span>, Wort<a class=footnote-ref>1</a>":                                "Größe neu, Wort 1",
+		"<span class=c1>Hel</span><span class=c1>lo</span> H<sub>2</sub>O":                                  "Hello H2O",
+		"<math><semantics><mi>x</mi><annotation>tex</annotation></semantics>":                               "x",
 	} {
 		if got := HTML(parse(source), pageURL).Document.Text; got != want {
 			t.Errorf("%s: got %q, want %q", source, got, want)
@@ -145,7 +151,7 @@ func TestAnyNestingKeepsTextAndOffsets(t *testing.T) {
 			t.Fatalf("wrote %q, read %q", written, doc.Text)
 		}
 		for _, h := range doc.Headings {
-			if rest := doc.Text[h.Offset:]; rest[0] != h.Text[0] || !strings.HasPrefix(oneLine(rest), h.Text) {
+			if rest := doc.Text[h.Offset:]; rest[0] != h.Text[0] || !strings.HasPrefix(plain.OneLine(rest), h.Text) {
 				t.Fatalf("%+v is not at its offset in %q", h, doc.Text)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 	"github.com/rendex/rendex/crawl/extract/selector"
 	"github.com/rendex/rendex/crawl/scope"
 )
@@ -109,7 +110,7 @@ func (p *picker) valueOf(match selector.Match) string {
 	n := match.Node
 	switch {
 	case match.Kind == selector.Attribute || match.Kind == selector.Computed:
-		return oneLine(match.Value)
+		return plain.OneLine(match.Value)
 	case match.Kind == selector.Text || n.Type == html.TextNode || n.Type == html.CommentNode:
 		return scrapedText(n)
 	case p.HTML:
@@ -131,8 +132,8 @@ func (p *picker) valueOf(match selector.Match) string {
 	default:
 		key = "content"
 	}
-	if value, _ := attr(n, key); oneLine(value) != "" {
-		return oneLine(value)
+	if value, _ := attr(n, key); plain.OneLine(value) != "" {
+		return plain.OneLine(value)
 	}
 	return scrapedText(n)
 }
@@ -140,21 +141,21 @@ func (p *picker) valueOf(match selector.Match) string {
 // scrapedText returns the text within a node on one line. A script has text only if it is itself selected.
 func scrapedText(root *html.Node) string {
 	if root.Type == html.CommentNode {
-		return oneLine(root.Data)
+		return plain.OneLine(root.Data)
 	}
-	var text textBuilder
+	var text plain.Builder
 	var write func(n *html.Node)
 	write = func(n *html.Node) {
 		switch {
 		case n.Type == html.TextNode:
-			text.write(n.Data)
+			text.Write(n.Data)
 		case n == root || n.Type != html.CommentNode && !isUnread(n, false):
-			around := min(gapAround(n), wordGap)
-			text.separate(around)
+			around := min(gapAround(n), plain.WordGap)
+			text.Separate(around)
 			for child := range n.ChildNodes() {
 				write(child)
 			}
-			text.separate(around)
+			text.Separate(around)
 		}
 	}
 	write(root)
@@ -165,7 +166,7 @@ func scrapedText(root *html.Node) string {
 func scrapedAddress(n *html.Node) string {
 	href, _ := hrefOf(n)
 	content, _ := attr(n, "content")
-	if address := oneLine(cmp.Or(imageSource(n), href, content)); address != "" {
+	if address := plain.OneLine(cmp.Or(imageSource(n), href, content)); address != "" {
 		return address
 	}
 	for child := range n.ChildNodes() {

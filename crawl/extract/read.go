@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 	"github.com/rendex/rendex/crawl/scope"
 )
 
@@ -40,7 +41,7 @@ func (o Options) read(root *html.Node, url string, v view) Page {
 	}
 
 	w := s.readContent(root, base, siteParts)
-	if len(siteParts) > 0 && len(w.text.buf) == 0 {
+	if len(siteParts) > 0 && w.text.Len() == 0 {
 		w = s.readContent(root, base, nil)
 	}
 	page := Page{
@@ -71,7 +72,7 @@ func (o Options) read(root *html.Node, url string, v view) Page {
 func (s *survey) readContent(root *html.Node, base *scope.Base, siteParts []*html.Node) *walker {
 	w := &walker{url: s.url, excluded: s.view.excluded, siteParts: siteParts, hasTitle: s.title.index > 0, cited: map[Citation]bool{}}
 	// Sized from the survey, the buffers seldom have to grow.
-	w.text.buf, w.markup.buf = make([]byte, 0, s.text+s.elements), make([]byte, 0, s.text+12*s.elements+64*len(s.links))
+	w.text, w.markup.buf = plain.NewBuilder(s.text+s.elements), make([]byte, 0, s.text+12*s.elements+64*len(s.links))
 	w.walk(root, place{base: base})
 	return w
 }
@@ -100,7 +101,7 @@ func (o Options) readDirectives(page *Page, head []headElement, base *scope.Base
 				page.RobotsTags = append(page.RobotsTags, name+":"+value("content"))
 			}
 			if !refreshed && strings.EqualFold(value("http-equiv"), "refresh") {
-				page.Refresh, refreshed = parseRefresh(oneLine(value("content")), base), true
+				page.Refresh, refreshed = parseRefresh(plain.OneLine(value("content")), base), true
 			}
 		case "link":
 			if href, ok := attr(n.Node, "href"); ok && hasToken(value("rel"), "canonical") {
@@ -123,7 +124,7 @@ func (o Options) readHead(d *Document, head []headElement) *statements {
 		switch {
 		case n.excluded && n.Data != "script": // whoever excludes scripts or a footer means their text, and not the JSON-LD
 		case n.Data == "title" && d.Title == "":
-			d.Title = oneLine(rawText(n.Node))
+			d.Title = plain.OneLine(rawText(n.Node))
 		case n.Data == "meta":
 			said.addMetaTag(n.Node)
 			if !o.Reading.IgnoreMetaTags {

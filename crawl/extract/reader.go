@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 	"github.com/rendex/rendex/crawl/extract/selector"
 	"github.com/rendex/rendex/crawl/scope"
 )
@@ -101,8 +102,8 @@ func (r *Reader) File(root *html.Node, known Document, in Input) (Page, error) {
 	}
 	page.addLanguage(in.Header)
 	d := &page.Document
-	d.Title, d.Description = cmp.Or(oneLine(known.Title), d.Title), cmp.Or(oneLine(known.Description), d.Description)
-	d.Author, d.Date, d.Language = cmp.Or(oneLine(known.Author), d.Author), cmp.Or(known.Date, d.Date), cmp.Or(declaredLanguage(known.Language), d.Language)
+	d.Title, d.Description = cmp.Or(plain.OneLine(known.Title), d.Title), cmp.Or(plain.OneLine(known.Description), d.Description)
+	d.Author, d.Date, d.Language = cmp.Or(plain.OneLine(known.Author), d.Author), cmp.Or(known.Date, d.Date), cmp.Or(declaredLanguage(known.Language), d.Language)
 	d.FileType, d.Thumbnail = known.FileType, cmp.Or(known.Thumbnail, d.Thumbnail)
 	if d.Group = s.group(); known.Metadata != nil {
 		d.Metadata = known.Metadata

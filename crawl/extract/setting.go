@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 )
 
 // SettingError is a mistake within a nested setting. Its Path lets the reader of a file name the line.
@@ -22,7 +24,7 @@ func (e *SettingError) Error() string {
 	var keys []string
 	for _, step := range e.Path {
 		if step.Key != "" {
-			keys = append(keys, oneLine(step.Key))
+			keys = append(keys, plain.OneLine(step.Key))
 		}
 	}
 	return strings.Join(slices.Compact(keys), ".") + ": " + e.Err.Error()

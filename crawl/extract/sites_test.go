@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"golang.org/x/net/html"
+
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 )
 
 //go:embed testdata/sites.html
@@ -29,7 +31,7 @@ func TestCleaningOfCommonKindsOfPage(t *testing.T) {
 		name, source, _ := strings.Cut(page, " -->")
 		root := parse(source)
 		text := func(without string, clean bool) string {
-			return oneLine(DefaultOptions().read(root, pageURL, view{excluded: markedWith(root, without), clean: clean}).Document.Text)
+			return plain.OneLine(DefaultOptions().read(root, pageURL, view{excluded: markedWith(root, without), clean: clean}).Document.Text)
 		}
 		if got, want := text("either", true), text("either site", false); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, want)

@@ -95,7 +95,8 @@ func (s *survey) element(n *html.Node, at setting) (t tally) {
 	s.elements++
 	part := suspect{node: n, first: s.elements, within: at.within, proseBefore: s.prose, textBefore: s.text}
 	own := s.note(n, at)
-	if s.view.clean && !at.within.any(traitCode) {
+	// A highlighter's classes name the words of the code, and no part of a site. Only its buttons are its own.
+	if s.view.clean && (!at.within.any(traitCode) || n.Data == "button") {
 		var named trait
 		part.kind, named = classify(n)
 		own.holds |= named
@@ -146,6 +147,8 @@ func (s *survey) note(n *html.Node, at setting) (own tally) {
 			at.within |= traitControl
 			own = s.weigh(caption, at)
 			own.links = 1
+		} else if isSearchField(n) {
+			own.holds = traitSearch
 		}
 	case "a", "area":
 		href, ok := hrefOf(n)
@@ -177,7 +180,7 @@ func (s *survey) note(n *html.Node, at setting) (own tally) {
 var (
 	acceptance = regexp.MustCompile(`(?i)^(?:ok|okay|got it|i understand|yes)\b|acc?ept|accett|aceit|akzept|agree|allow|reject|decline|` +
 		`dismiss|zustimm|zulassen|ablehnen|verstanden|akkoord|godkänn|принять|同意|接受`)
-	copyright = regexp.MustCompile(`(?i)©|\(c\)|copyright|all rights reserved|powered by`)
+	copyright = regexp.MustCompile(`(?i)©|\(c\)|copyright|all rights reserved|(?:powered|generated) by|built with`)
 )
 
 func (s *survey) weigh(text string, at setting) (t tally) {
@@ -202,10 +205,31 @@ func (s *survey) weigh(text string, at setting) (t tally) {
 			t.holds |= traitAccept
 		}
 	}
+	if at.within.any(traitAway) {
+		t.holds |= stepNamed(text)
+	}
 	if at.within.any(traitFooter) && copyright.MatchString(text[:min(len(text), maxLabel)]) {
 		t.holds |= traitCopyright
 	}
 	return t
+}
+
+// stepNamed tells a link to the next or the previous page by its words, for the pagers that have no rel.
+func stepNamed(words string) trait {
+	switch words {
+	case "Next »", "Next ›", "Next →", "Next >":
+		return traitNext
+	case "« Previous", "‹ Previous", "← Previous", "< Previous":
+		return traitPrevious
+	}
+	return 0
+}
+
+// isSearchField tells an input for searching, by its type or by a name that search pages usually read.
+func isSearchField(input *html.Node) bool {
+	kind, _ := attr(input, "type")
+	name, _ := attr(input, "name")
+	return strings.EqualFold(kind, "search") || (kind == "" || strings.EqualFold(kind, "text")) && hasToken("q s query search", name)
 }
 
 // consider keeps an element that may belong to the site for later judgement, and notes the landmarks that it rests on.

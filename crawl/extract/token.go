@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rendex/rendex/crawl/scope"
 )
 
 // isToken tells whether a meta tag, a JSON-LD key or a URL's parameter holds what belongs to the crawler's session. That
@@ -61,11 +63,7 @@ func keptParameters(mark, query string) string {
 // withoutOwnTokens is [withoutTokens] for what must still load, such as an image. A URL on another origin than the page's
 // keeps its parameters, since a store of files signs each address and knows nothing of the session.
 func withoutOwnTokens(url, pageURL string) string {
-	origin := func(url string) string {
-		parts := strings.SplitN(url, "/", 4)
-		return strings.Join(parts[:min(len(parts), 3)], "/")
-	}
-	if origin(url) != origin(pageURL) {
+	if scope.Origin(url) != scope.Origin(pageURL) {
 		return url
 	}
 	return withoutTokens(url)

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 	"github.com/rendex/rendex/crawl/scope"
 )
 
@@ -25,7 +26,7 @@ type walker struct {
 	// hasTitle is set if a heading names the page.
 	hasTitle bool
 
-	text, omitted textBuilder
+	text, omitted plain.Builder
 	markup        markupBuilder
 	headings      []Heading
 	definitions   []Definition
@@ -75,29 +76,29 @@ func (w *walker) children(n *html.Node, at place) {
 
 func (w *walker) write(text string, at place) {
 	if at.inPre {
-		w.text.writeVerbatim(text)
+		w.text.WriteVerbatim(text)
 	} else {
-		w.text.write(text)
+		w.text.Write(text)
 	}
-	w.markup.write(w.text.fresh(), at.inPre)
+	w.markup.write(w.text.Fresh(), at.inPre)
 }
 
 // leaveOut passes over a node, but keeps its neighbours apart and a permalink's id.
 func (w *walker) leaveOut(n *html.Node, at place) {
 	if n.Type == html.ElementNode {
-		w.text.separate(gapAround(n))
+		w.text.Separate(gapAround(n))
 		if n.Data == "a" && !at.inFrame {
 			w.addID(idOf(n))
 		}
 	}
-	w.omitted.separate(lineGap)
+	w.omitted.Separate(plain.LineGap)
 	w.omit(n)
 }
 
 func (w *walker) omit(n *html.Node) {
 	if n.Type == html.TextNode {
-		w.omitted.write(n.Data)
-		w.omitted.separate(wordGap)
+		w.omitted.Write(n.Data)
+		w.omitted.Separate(plain.WordGap)
 	} else if !isUnread(n, true) && !holdsFallback(n) {
 		for child := range n.ChildNodes() {
 			w.omit(child)
@@ -115,9 +116,9 @@ func (w *walker) element(n *html.Node, at place) {
 		w.addID(id)
 	}
 	around := gapAround(n)
-	w.text.separate(around)
-	if around == lineGap {
-		w.text.endLine()
+	w.text.Separate(around)
+	if around == plain.LineGap {
+		w.text.EndLine()
 	}
 	opened := !at.inPre && w.markup.open(n, around)
 	if !holdsFallback(n) {
@@ -126,7 +127,7 @@ func (w *walker) element(n *html.Node, at place) {
 	if opened {
 		w.markup.close()
 	}
-	w.text.separate(around)
+	w.text.Separate(around)
 }
 
 func (w *walker) content(n *html.Node, id string, at place) {
@@ -136,7 +137,7 @@ func (w *walker) content(n *html.Node, id string, at place) {
 		return
 	case "section", "article":
 		w.section, at.inByline = id, at.inByline || n.Data == "article"
-		start, first := len(w.text.buf), len(w.headings)
+		start, first := w.text.Len(), len(w.headings)
 		w.children(n, at)
 		w.section = ""
 		w.markPage(id, start, first)
@@ -172,19 +173,19 @@ func (w *walker) content(n *html.Node, id string, at place) {
 
 func (w *walker) addID(id string) {
 	if id != "" {
-		w.ids, w.lastIDAt = append(w.ids, id), len(w.text.buf)
+		w.ids, w.lastIDAt = append(w.ids, id), w.text.Len()
 	}
 }
 
 // linkText separates a link from one that it touches, as in a menu, but not from the letters around it.
 func (w *walker) linkText(n *html.Node, at place) {
-	start := len(w.text.buf)
+	start := w.text.Len()
 	if start == w.lastLinkEnd && !at.inPre && n.FirstChild != nil {
-		w.text.separate(wordGap)
+		w.text.Separate(plain.WordGap)
 	}
 	w.children(n, at)
-	if len(w.text.buf) > start {
-		w.lastLinkEnd = len(w.text.buf)
+	if w.text.Len() > start {
+		w.lastLinkEnd = w.text.Len()
 	}
 }
 
@@ -197,7 +198,7 @@ func (w *walker) link(n *html.Node, at place) {
 	target, err := at.base.WithAnchors(true).Resolve(href)
 	target = withoutTokens(target)
 	opened := err == nil && !at.inPre && w.markup.openLink(target)
-	start := len(w.text.buf)
+	start := w.text.Len()
 	at.inLink = true
 	w.linkText(n, at)
 	if opened {
@@ -206,12 +207,12 @@ func (w *walker) link(n *html.Node, at place) {
 
 	rel, _ := attr(n, "rel")
 	if w.author == "" && hasToken(rel, "author") {
-		w.author, _ = w.text.phraseFrom(start, maxPhrase)
+		w.author, _ = w.text.PhraseFrom(start, maxPhrase)
 	}
 	if err != nil || staysOn(w.url, href) {
 		return
 	}
-	text, offset := w.text.phraseFrom(start, maxPhrase)
+	text, offset := w.text.PhraseFrom(start, maxPhrase)
 	if text != "" && !hasToken(rel, "nofollow") {
 		w.cite(target, text, at)
 	}
@@ -234,7 +235,7 @@ func (w *walker) cite(target, text string, at place) {
 func (w *walker) anchored(n *html.Node, own, section string, at place) string {
 	var inside, before string
 	count := len(w.ids)
-	if count > 0 && w.lastIDAt == len(w.text.buf) && !at.inFrame {
+	if count > 0 && w.lastIDAt == w.text.Len() && !at.inFrame {
 		before = w.ids[count-1]
 	}
 	w.children(n, at)
@@ -251,10 +252,10 @@ func (w *walker) heading(n *html.Node, id string, at place) {
 	}
 	section := w.section
 	w.section = ""
-	start := len(w.text.buf)
+	start := w.text.Len()
 	at.inHeading, at.inPre = true, false
 	anchor := w.anchored(n, id, section, at)
-	if text, offset := w.text.phraseFrom(start, len(w.text.buf)); text != "" {
+	if text, offset := w.text.PhraseFrom(start, w.text.Len()); text != "" {
 		w.headings = append(w.headings, Heading{Level: int(n.Data[1] - '0'), Text: text, Anchor: anchor, Offset: offset})
 	}
 }
@@ -265,17 +266,17 @@ func (w *walker) markPage(id string, start, first int) {
 	if !strings.HasPrefix(id, "page=") {
 		return
 	}
-	if text, offset := w.text.phraseFrom(start, maxPhrase); text != "" && (first == len(w.headings) || w.headings[first].Offset > offset) {
+	if text, offset := w.text.PhraseFrom(start, maxPhrase); text != "" && (first == len(w.headings) || w.headings[first].Offset > offset) {
 		w.headings = slices.Insert(w.headings, first, Heading{Level: 6, Anchor: id, Offset: offset})
 	}
 }
 
 func (w *walker) definition(n *html.Node, id string, at place) {
-	start := len(w.text.buf)
+	start := w.text.Len()
 	at.inTerm, w.leadingLink = true, -1
 	anchor := w.anchored(n, id, "", at)
 	// A term that starts with a link is an entry in a table of contents, unless it is itself a place to link to.
-	if text, offset := w.text.phraseFrom(start, maxPhrase); text != "" && (w.leadingLink != offset || id != "") {
+	if text, offset := w.text.PhraseFrom(start, maxPhrase); text != "" && (w.leadingLink != offset || id != "") {
 		w.definitions = append(w.definitions, Definition{Text: text, Anchor: anchor, Offset: offset})
 	}
 }
@@ -287,7 +288,7 @@ func (w *walker) noteDate(n *html.Node, at place) {
 	}
 	property, _ := attr(n, "itemprop")
 	_, marked := attr(n, "pubdate")
-	if marked || property == "datePublished" || at.inByline && len(w.text.buf) <= minBulk {
+	if marked || property == "datePublished" || at.inByline && w.text.Len() <= minBulk {
 		w.date, _ = attr(n, "datetime")
 	}
 }

@@ -15,6 +15,8 @@ import (
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
 	"golang.org/x/net/html"
+
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 )
 
 // maxBookmarks bounds an outline, which can loop.
@@ -77,7 +79,7 @@ func (f *pdfFile) read() error {
 		return cmp.Or(f.failure, errors.New("it has no pages"))
 	}
 	if f.unread.count > 0 {
-		f.lacks(fmt.Sprintf("a page cannot be read (%s): %.100s", f.unread, oneLine(f.failure.Error())))
+		f.lacks(fmt.Sprintf("a page cannot be read (%s): %.100s", f.unread, plain.OneLine(f.failure.Error())))
 	}
 	if f.scanned.count > 0 {
 		f.note(fmt.Sprintf("a scanned page has no text (%s): %s", f.scanned, TurnOnOCR))
@@ -125,7 +127,7 @@ var pdfDate = regexp.MustCompile(`^(?:D:)?(\d{4}(?:\d\d){0,5})(?:([+-]\d\d)'?(\d
 func parsePDFDate(text string) time.Time {
 	match := pdfDate.FindStringSubmatch(strings.TrimSpace(text))
 	if match == nil {
-		return parseISODate(text)
+		return readDate(text)
 	}
 	digits := match[1] + "00000101000000"[len(match[1]):]
 	date, _ := time.Parse("20060102150405-0700", digits+cmp.Or(match[2], "+00")+cmp.Or(match[3], "00"))
@@ -176,5 +178,5 @@ func (f *pdfFile) placeOf(mark references.FPDF_BOOKMARK) (bookmark, bool) {
 
 // foldHeading lets a bookmark match its heading, whichever of them has the section's number.
 func foldHeading(text string) string {
-	return strings.ToLower(oneLine(strings.TrimLeft(text, "0123456789. \t")))
+	return strings.ToLower(plain.OneLine(strings.TrimLeft(text, "0123456789. \t")))
 }

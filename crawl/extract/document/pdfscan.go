@@ -11,6 +11,8 @@ import (
 
 	"github.com/klippa-app/go-pdfium/enums"
 	"github.com/klippa-app/go-pdfium/requests"
+
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 )
 
 const (
@@ -76,7 +78,7 @@ func (f *pdfFile) readScan(page requests.Page, text string) error {
 		return err
 	}
 	paragraphs, err := f.recognize(picture, "--dpi", strconv.Itoa(dpi))
-	known := oneLine(text)
+	known := plain.OneLine(text)
 	for _, paragraph := range paragraphs {
 		if !strings.Contains(known, paragraph) {
 			f.out.block("p", paragraph)

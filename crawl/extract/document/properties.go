@@ -4,6 +4,9 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/rendex/rendex/crawl/dates"
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 )
 
 // maxProperty is the length of the longest property, in bytes.
@@ -25,7 +28,7 @@ type Properties struct {
 func (p *Properties) tidy() {
 	p.Title = realTitle(p.Title)
 	for _, text := range []*string{&p.Title, &p.Author, &p.Subject, &p.Keywords, &p.Description, &p.Language, &p.Application} {
-		*text = strings.Clone(oneLine(clip(*text, maxProperty)))
+		*text = strings.Clone(plain.OneLine(plain.Clip(*text, maxProperty)))
 	}
 	for _, date := range []*time.Time{&p.Created, &p.Modified} {
 		// Programs write the first day of their calendar for no date.
@@ -47,7 +50,7 @@ var placeholderTitle = regexp.MustCompile(`(?i)^[(<]?(?:` +
 
 // realTitle returns "" for a title that a program made up.
 func realTitle(title string) string {
-	if title = oneLine(clip(title, maxProperty)); placeholderTitle.MatchString(title) {
+	if title = plain.OneLine(plain.Clip(title, maxProperty)); placeholderTitle.MatchString(title) {
 		return ""
 	}
 	return title
@@ -68,7 +71,7 @@ func (p *Properties) set(name, value string) {
 	case "subject":
 		p.Subject = value
 	case "keywords", "keyword", "tags":
-		p.Keywords = clip(strings.TrimPrefix(p.Keywords+", "+value, ", "), maxProperty)
+		p.Keywords = plain.Clip(strings.TrimPrefix(p.Keywords+", "+value, ", "), maxProperty)
 	case "description":
 		p.Description = value
 	case "language", "lang":
@@ -76,33 +79,14 @@ func (p *Properties) set(name, value string) {
 	case "application", "generator":
 		p.Application = value
 	case "created", "creation-date":
-		p.Created = parseISODate(value)
+		p.Created = readDate(value)
 	case "modified", "date", "lastmod":
-		p.Modified = parseISODate(value)
+		p.Modified = readDate(value)
 	}
 }
 
-// parseISODate takes a time that has no zone to be in UTC. It returns the zero time for anything else.
-func parseISODate(text string) time.Time {
-	for _, layout := range []string{
-		time.RFC3339, "2006-01-02T15:04:05", "2006-01-02 15:04:05 -0700", time.DateTime, "2006-01-02 15:04",
-		time.DateOnly,
-	} {
-		if date, err := time.Parse(layout, strings.TrimSpace(text)); err == nil {
-			return date
-		}
-	}
-	return time.Time{}
-}
-
-func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' || 0x7f <= r && r <= 0xa0 }), " ")
-}
-
-// clip returns at most limit bytes of text, in whole characters.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "")
+// readDate returns the zero time for what is no date. One that has no zone is in UTC.
+func readDate(text string) time.Time {
+	date, _ := dates.Reader{}.Read(text)
+	return date
 }

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/net/html"
+
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 )
 
 const (
@@ -52,7 +54,7 @@ func (e *Error) Error() string { return e.Reason }
 func encrypted() error { return &Error{Reason: "the file is encrypted"} }
 
 func broken(cause error) error {
-	return &Error{Reason: fmt.Sprintf("the file is broken or cut short (%.100s)", oneLine(cause.Error())), Passing: true}
+	return &Error{Reason: fmt.Sprintf("the file is broken or cut short (%.100s)", plain.OneLine(cause.Error())), Passing: true}
 }
 
 // errFull ends a reading that has all the text that may be kept.

@@ -17,6 +17,8 @@ import (
 	"go.uber.org/goleak"
 	"golang.org/x/net/html"
 	"pgregory.net/rapid"
+
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 )
 
 func TestMain(m *testing.M) {
@@ -71,7 +73,7 @@ func markupOf(c *Content) string {
 	for n := range c.Tree.FirstChild.FirstChild.ChildNodes() {
 		_ = html.Render(&markup, n)
 	}
-	return oneLine(markup.String())
+	return plain.OneLine(markup.String())
 }
 
 func expectMarkup(t *testing.T, c *Content, want string) {

@@ -6,6 +6,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/rendex/rendex/crawl/extract/internal/plain"
 )
 
 const (
@@ -166,7 +168,7 @@ func (b *builder) text(text string) {
 		return
 	}
 	if room := b.limit - b.written; !b.spend(len(text)) {
-		text = clip(text, int(room))
+		text = plain.Clip(text, int(room))
 	}
 	b.pending = append(b.pending, text...)
 }
