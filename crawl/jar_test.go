@@ -148,9 +148,10 @@ func TestRefusedCredentialsStopTheRunAndDeleteNothing(t *testing.T) {
 func TestSignOutLinksAreListedAndNotVisited(t *testing.T) {
 	const site = "http://localhost:1/"
 	out := []string{site + "bye", "https://elsewhere.test/bye"}
+	avoided := []visit.Avoided{{URL: out[0]}, {URL: out[1]}}
 	summary, visits := play(t, newDB(t), quick(site), map[string]visit.Result{
-		site:       {Outcome: visit.Read, Document: &extract.Document{}, Links: []string{site + "a"}, SignOutLinks: out},
-		site + "a": {Outcome: visit.Read, Document: &extract.Document{}, Links: out, SignOutLinks: out},
+		site:       {Outcome: visit.Read, Document: &extract.Document{}, Links: []string{site + "a"}, Avoided: avoided},
+		site + "a": {Outcome: visit.Read, Document: &extract.Document{}, Links: out, Avoided: avoided},
 	})
 	if summary.Indexed != 2 || summary.Skipped != 1 || summary.Queued != 0 || visits[out[0]]+visits[out[1]] > 0 {
 		t.Errorf("got %+v after %v", summary, visits)

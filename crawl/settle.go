@@ -11,7 +11,6 @@ import (
 
 const (
 	reasonDisallowed = "robots.txt disallows it"
-	reasonSignOut    = "a sign-out link"
 	reasonNoEntries  = "the sitemap lists no pages"
 )
 
@@ -46,7 +45,7 @@ func (c *coordinator) settle(e entry, result visit.Result) {
 		v.Found = c.guessAgain(e.Target)
 	}
 	if result.Outcome != visit.Redirected || v.Outcome != storage.Redirected {
-		c.recordWithSignOuts(v, result.SignOutLinks)
+		c.recordWithAvoided(v, result.Avoided)
 		return
 	}
 	c.record(v)
@@ -55,18 +54,21 @@ func (c *coordinator) settle(e entry, result visit.Result) {
 	}
 }
 
-// recordWithSignOuts records a visit, and then its page's sign-out links as skipped. They are queued and settled in one
-// batch, so no worker is ever given one.
-func (c *coordinator) recordWithSignOuts(v storage.Visit, links []string) {
-	first := len(v.Found)
+// recordWithAvoided records a visit, and then the links that must not be followed as skipped. They are queued and settled
+// in one batch, so no worker is ever given one.
+func (c *coordinator) recordWithAvoided(v storage.Visit, links []visit.Avoided) {
+	var skipped []storage.Visit
 	for _, link := range links {
-		v.Found = c.admit(v.Found, &v.Target, storage.Target{URL: link, Role: storage.RolePage})
+		for _, target := range c.admit(nil, &v.Target, storage.Target{URL: link.URL, Role: storage.RolePage}) {
+			target.Key = "" // another spelling would be left in the queue
+			v.Found = append(v.Found, target)
+			skipped = append(skipped, storage.Visit{Target: target, Outcome: storage.Skipped, Reason: link.Reason, Remove: true})
+		}
 	}
 	c.record(v)
-	for i, target := range v.Found[first:] {
-		v.Found[first+i].Key = "" // another spelling would be left in the queue
-		c.host(target.Origin).take(keyOf(target))
-		c.record(storage.Visit{Target: target, Outcome: storage.Skipped, Reason: reasonSignOut})
+	for _, link := range skipped {
+		c.host(link.Target.Origin).take(keyOf(link.Target))
+		c.record(link)
 	}
 }
 

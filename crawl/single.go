@@ -80,7 +80,7 @@ func (c *coordinator) visitAlone(ctx context.Context, q storage.Queued) ([]stora
 		if err != nil || ctx.Err() != nil {
 			return nil, errors.Join(err, ctx.Err())
 		}
-		result.SignOutLinks = nil
+		result.Avoided = nil
 		c.notePrivacy(result)
 		c.settle(e, result)
 	}

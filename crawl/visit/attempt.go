@@ -69,7 +69,7 @@ func (v *Visitor) attempt(ctx context.Context, job *visit) (Attempt, error) {
 	}
 	result, err := v.try(ctx, job)
 	result.PrivateNetwork = v.client.ReachedPrivate()
-	return Attempt{Result: result, Verdict: v.judge(job, result), SignOuts: v.signOuts.labelledIn(job, result)}, err
+	return Attempt{Result: result, Verdict: v.judge(job, result), SignOuts: v.avoider.signOutsIn(job, result)}, err
 }
 
 // try makes one attempt at a job. It follows the redirects that, by the source's rules, lead to the same page: the

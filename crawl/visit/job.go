@@ -106,8 +106,8 @@ type Result struct {
 	Validators Validators `json:"validators,omitzero"`
 	// Links are the normalised URLs that may be followed from the page, each once. A skipped page can have some.
 	Links []string `json:"links,omitempty"`
-	// SignOutLinks are the page's links that would end the login. They are not among Links.
-	SignOutLinks []string `json:"sign_out_links,omitempty"`
+	// Avoided are the page's links that would end the login, or change the site. They are not among Links.
+	Avoided []Avoided `json:"avoided,omitempty"`
 	// Rendered tells whether Chrome was needed.
 	Rendered bool `json:"rendered,omitempty"`
 	// PrivateNetwork tells that this visit, or an earlier one, has reached a private network.

@@ -100,7 +100,7 @@ func (s secrets) redactResult(result Result) Result {
 	}
 	result.Reason = s.Redact(result.Reason)
 	result.Links = slices.DeleteFunc(result.Links, s.inURL)
-	result.SignOutLinks = slices.DeleteFunc(result.SignOutLinks, s.inURL)
+	result.Avoided = slices.DeleteFunc(result.Avoided, func(link Avoided) bool { return s.inURL(link.URL) })
 	result.Entries = slices.DeleteFunc(result.Entries, func(e sitemap.Entry) bool { return s.inURL(e.URL) })
 	if result.Document != nil {
 		s.redactDocument(result.Document)

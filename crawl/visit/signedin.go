@@ -26,10 +26,10 @@ func (v *Visitor) visitSignedIn(ctx context.Context, job *visit) (Result, error)
 }
 
 // keepSignedIn makes attempts at a job until the login is satisfied, which may try other pages to learn whether it
-// stands. The result holds no login page, sign-out link or secret.
+// stands. The result holds no login page, link to avoid or secret.
 func (v *Visitor) keepSignedIn(ctx context.Context, job Job, own, other Attempter) (Result, error) {
-	if v.signOuts.holds(job.URL) {
-		return Result{Outcome: Skipped, Reason: "a sign-out link"}, nil
+	if reason := v.avoider.reasonAgainst(job.URL); reason != "" {
+		return Result{Outcome: Skipped, Reason: reason}, nil
 	}
 	var last Attempt
 	attempt := func(ctx context.Context, _ string) (_ loginseq.Verdict, err error) {
@@ -45,7 +45,8 @@ func (v *Visitor) keepSignedIn(ctx context.Context, job Job, own, other Attempte
 		return Result{}, err
 	}
 
-	result := v.signOuts.separate(last)
+	v.avoider.learn(last.SignOuts)
+	result := v.avoider.separate(last.Result)
 	switch verdict.Standing {
 	case loginseq.SignedOut:
 		result = Result{Outcome: Failed, Status: result.Status, Rendered: result.Rendered, Transient: verdict.Transient, Reason: verdict.Reason}

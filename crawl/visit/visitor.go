@@ -34,7 +34,7 @@ type Visitor struct {
 	pool         *render.Pool
 	session      *loginseq.Session
 	login        *loginseq.Login
-	signOuts     *signOuts
+	avoider      *avoider
 	secrets      secrets
 	sitemaps     sitemap.Options
 	robots       robots.Options
@@ -59,7 +59,7 @@ func New(opts Options, startURLs []string, with ...fetch.Dependency) (*Visitor, 
 	v.page.RobotsNames = append(slices.Clone(v.page.RobotsNames), v.robots.Agent)
 	v.reader, _ = extract.NewReader(v.page, v.rules)
 	loginOpts, _ := opts.login()
-	v.signOuts = newSignOuts(opts, startURLs, v.session)
+	v.avoider = newAvoider(opts, startURLs, v.session)
 
 	// The HTTP client and the browser are one visitor, so they describe themselves alike.
 	opts.Browser.UserAgent, opts.Fetch.Language = opts.Fetch.UserAgent, opts.Browser.Locale
