@@ -35,11 +35,11 @@ func TestTerms(t *testing.T) {
 		"Café CAFE cafe\u0301":      "cafe cafe cafe",
 		"Straße Łódź Ærø İstanbul":  "strass lodz aero istanbul",
 		"ΟΔΌΣ οδος Ёлка":            "οδοσ οδοσ елка",
-		"pg_dump -Fc v1.2, end.":    "pg_dump pg dump fc v1.2 v1 2 end",
+		"pg_dump -Fc v1.2, end.":    "pg_dump pg dump fc v1.2 v1 v 1 2 end",
 		"C++ C#, C++11 page#top":    "c++ c c# c c++ c 11 page top",
 		"os.get_fileName":           "os.get_filename os get_filename get filenam file name",
 		"std::vector __init__":      "std::vector std vector __init__ init",
-		"HTTPServer URLs utf8Text":  "httpserver http server url utf8text utf8 text",
+		"HTTPServer URLs utf8Text":  "httpserver http server url utf8text utf 8 text",
 		"the user’s USER'S o'shea":  "the user user o shea",
 		"hy\u00adphen ﬁle ＡＢＣ１":     "hyphen file abc1",
 		"東京都に":                      "東京 京都 都に に",
@@ -48,7 +48,11 @@ func TestTerms(t *testing.T) {
 		"한국어":                       "한국 국어 어",
 		"किताब":                     "किताब",
 		"שָׁלוֹם كَتَب":             "שלום كتب",
-		"a\x00b\xffc 🙂 \u0301 \"*^": "a b c",
+		"a\x00b\xffc 🙂 \u0301 \"*^": "a b c 🙂",
+		"e-mails 10-20 a--b":        "email e mail 10 20 a b",
+		"1,000.5 1.000 U.S.":        "1000 1 000.5 000 5 1.000 1 000 us u s",
+		"(.NET) a .5 b.":            ".net net a 5 b",
+		"👍🏽❤️ © → ½":                "👍 ❤ 1/2",
 		"":                          "",
 	} {
 		if got := stems(text, ""); got != want {
@@ -72,7 +76,9 @@ func TestEachLanguageJoinsItsOwnForms(t *testing.T) {
 }
 
 func TestTokensStandAtTheirWords(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"a", "Bc", "DE", "1", "_", ".", "::", "+", "#", "'s", " ", "東", "é", "\u0301", "\xff"})
+	pieces := rapid.SampledFrom([]string{
+		"a", "Bc", "DE", "1", "_", ".", "::", "+", "#", "'s", " ", "-", ",", "000", "🙂", "東", "é", "\u0301", "\xff",
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(rapid.OneOf(pieces, pieces, rapid.StringN(1, 1, -1))).Draw(t, "text"), "")
 		var words [][2]int

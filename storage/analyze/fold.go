@@ -15,7 +15,7 @@ func Fold(text string) string {
 	}
 	var folded strings.Builder
 	for _, r := range cases.Fold().String(norm.NFKD.String(text)) {
-		if plain := plainLetters(r); plain != "" {
+		if plain := inASCII(r); plain != "" {
 			folded.WriteString(plain)
 		} else if r <= unicode.MaxASCII || unicode.In(r, unicode.L, unicode.N, unicode.M) && !isAccent(r) {
 			folded.WriteRune(r)
@@ -24,12 +24,15 @@ func Fold(text string) string {
 	return norm.NFC.String(folded.String())
 }
 
-// Wording returns the folded words of text, with one space between each two. Texts that differ only in their signs,
-// such as "format()" and "Format", have one wording.
+// Wording returns the folded words of text, with one space between each two. Texts that differ only in their signs
+// and emoji, such as "format()" and "Format", have one wording.
 func Wording(text string) string {
 	var wording strings.Builder
 	wording.Grow(len(text))
 	for start, end := range Words(text) {
+		if symbolOf(text[start:end]) != "" {
+			continue
+		}
 		if wording.Len() > 0 {
 			wording.WriteByte(' ')
 		}
@@ -54,8 +57,8 @@ func isAccent(r rune) bool {
 		(r <= '\u036f' || unicode.In(r, unicode.Hebrew, unicode.Variation_Selector) || '\u064b' <= r && r <= '\u065f')
 }
 
-// plainLetters spells the Latin letters that Unicode does not decompose.
-func plainLetters(r rune) string {
+// inASCII spells the Latin letters that Unicode does not decompose, and the signs that stand inside a token.
+func inASCII(r rune) string {
 	switch r {
 	case 'æ':
 		return "ae"
@@ -69,6 +72,12 @@ func plainLetters(r rune) string {
 		return "l"
 	case 'ı':
 		return "i"
+	case '\u2010':
+		return "-"
+	case '’':
+		return "'"
+	case '⁄': // from a fraction such as ½
+		return "/"
 	}
 	return ""
 }

@@ -14,6 +14,8 @@ const (
 	maxRemembered = 1 << 16
 	// maxWordBytes is the length past which a word is not stemmed or divided.
 	maxWordBytes = 64
+	// maxCodeBytes is the length past which a word with digits is a hash or a key, and is not divided at them.
+	maxCodeBytes = 20
 	// maxTokenBytes is how much of a token counts.
 	maxTokenBytes = 128
 )
@@ -27,16 +29,28 @@ type Term struct {
 // TermOf returns the term of a token's text.
 func TermOf(token string, language Language) Term {
 	token = Clip(token, maxTokenBytes)
+	if symbol := symbolOf(token); symbol != "" {
+		return Term{symbol, symbol}
+	}
 	form := Fold(token)
+	if closesUp(form, language) {
+		token = strings.Map(dropSign, token)
+		return Term{form, stemOf(token, Fold(token), language)}
+	}
+	return Term{form, stemOf(token, form, language)}
+}
+
+// stemOf takes a token and its folded form, which is also the stem of all but a plain word.
+func stemOf(token, form string, language Language) string {
 	if len(token) > maxWordBytes || strings.ContainsFunc(form, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M) }) {
-		return Term{form, form}
+		return form
 	}
 	word := form
 	if language != English && !isASCII(token) {
 		// The endings of these languages have accents.
 		word = Spelling(token)
 	}
-	return Term{form, cmp.Or(Fold(language.stem(word)), form)}
+	return cmp.Or(Fold(language.stem(word)), form)
 }
 
 // Spelling returns a token as it is shown to people: in lower case, with its accents.

@@ -19,8 +19,12 @@ const (
 	Whole
 	// Piece is a word of a name such as pg_dump or C++.
 	Piece
-	// Hump is a part of the word before it, which is in camel case.
+	// Hump is a part of the word before it, which is in camel case or has both letters and digits.
 	Hump
+	// Joined is words that are also written as one, such as e-mail and 1,000, and has the stem of that one. They follow it.
+	Joined
+	// Symbol is an emoji, or a sign such as ⌘.
+	Symbol
 	// Pair is two characters of a script without spaces. The run ABC gives the pairs AB and BC and the Tail C, so every
 	// character begins a token and can be found by prefix.
 	Pair
@@ -41,9 +45,14 @@ func Tokens(text string) iter.Seq[Token] {
 	return func(yield func(Token) bool) {
 		s := scanner{text: text, yield: yield}
 		for w := nextWord(text, 0); w.class != separator && !s.stopped; {
-			if w.class == unspaced {
+			switch w.class {
+			case unspaced:
 				w = s.character(w)
-			} else {
+			case symbol:
+				s.emit(Symbol, w.start, w.end)
+				s.position++
+				w = nextWord(text, w.end)
+			default:
 				w = s.identifier(w)
 			}
 		}
@@ -57,6 +66,8 @@ type scanner struct {
 	position int
 	// words are those of the identifier being read.
 	words []word
+	// joinedEnd is the end of the last words that were looked at for a Joined token.
+	joinedEnd int
 }
 
 func (s *scanner) emit(kind Kind, start, end int) {
@@ -82,6 +93,7 @@ func (s *scanner) identifier(w word) word {
 		s.word(Word, w)
 		return next
 	}
+	s.joined(w)
 	s.words = append(s.words[:0], w)
 	dotted := false
 	for ; next.class == letter && s.text[w.end] != ' '; w, next = next, nextWord(s.text, next.end) {
@@ -91,9 +103,10 @@ func (s *scanner) identifier(w word) word {
 		}
 		s.words, dotted = append(s.words, next), dotted || joint != ""
 	}
-	if dotted {
-		start, end := s.extent(s.words)
+	if start, end := s.extent(s.words); dotted {
 		s.emit(Whole, start, end)
+	} else if s.hasLeadingDot(start) {
+		s.emit(Whole, start-1, end)
 	}
 	first := 0
 	for i, w := range s.words {
@@ -103,6 +116,24 @@ func (s *scanner) identifier(w word) word {
 		}
 	}
 	return next
+}
+
+// joined emits the Joined token that begins with w, if there is one.
+func (s *scanner) joined(w word) {
+	if w.start < s.joinedEnd {
+		return
+	}
+	end, isToken := joinedFrom(s.text, w)
+	if isToken {
+		s.emit(Joined, w.start, end)
+	}
+	s.joinedEnd = end
+}
+
+// hasLeadingDot tells whether the word at an offset is a name such as .NET or .htaccess.
+func (s *scanner) hasLeadingDot(start int) bool {
+	return start > 0 && s.text[start-1] == '.' && isLetter(s.text[start]) &&
+		(start == 1 || strings.IndexByte(" \t\n(/", s.text[start-2]) >= 0)
 }
 
 // joint returns what stands between two words, but for the underscores that touch them.
@@ -143,9 +174,12 @@ func (s *scanner) humps(w word) {
 	if w.end-w.start > maxWordBytes {
 		return
 	}
-	start := w.start
+	start, isCode := w.start, w.end-w.start <= maxCodeBytes
 	for i := w.start + 1; i < w.end; i++ {
-		if s.text[i]-'a' >= 26 && beginsHump(s.text[start:i], s.text[i:w.end]) {
+		if isLower(s.text[i]) && !isDigit(s.text[i-1]) {
+			continue
+		}
+		if isCode && meetsDigits(s.text, i) || beginsHump(s.text[start:i], s.text[i:w.end]) {
 			s.emit(Hump, start, i)
 			start = i
 		}
@@ -155,13 +189,22 @@ func (s *scanner) humps(w word) {
 	}
 }
 
+// meetsDigits tells whether digits begin or end at an offset within a word.
+func meetsDigits(text string, i int) bool {
+	if isDigit(text[i]) == isDigit(text[i-1]) {
+		return false
+	}
+	kind, _ := classAt(text, i)
+	return kind == letter
+}
+
 // beginsHump tells whether a word divides between two parts. It does in fileName and HTTPServer, but not in URLs.
 func beginsHump(before, after string) bool {
 	if first, _ := utf8.DecodeRuneInString(after); !unicode.IsUpper(first) {
 		return false
 	}
 	if last, _ := utf8.DecodeLastRuneInString(before); !unicode.IsUpper(last) {
-		return unicode.IsLower(last) || len(after) > 1 && after[1]-'a' < 26
+		return unicode.IsLower(last) || len(after) > 1 && isLower(after[1])
 	}
-	return len(before) > 1 && len(after) > 2 && after[1]-'a' < 26 && after[2]-'a' < 26
+	return len(before) > 1 && len(after) > 2 && isLower(after[1]) && isLower(after[2])
 }

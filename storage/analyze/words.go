@@ -12,10 +12,10 @@ import (
 
 // Version must grow whenever any document would be indexed differently. An index built under another version is
 // rebuilt from its stored documents when it is opened.
-const Version = 3
+const Version = 4
 
 // Words yields the start and end, in bytes, of each word of text. The nth is the one at [Token.Position] n. In a
-// script without spaces, each character is a word.
+// script without spaces, each character is a word, and so is each emoji.
 func Words(text string) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
 		for w := nextWord(text, 0); w.class != separator && yield(w.start, w.end+suffix(text, w)); {
@@ -30,6 +30,7 @@ const (
 	separator class = iota
 	letter          // or digit
 	unspaced        // a letter of a script that does not separate its words
+	symbol          // an emoji, or a sign such as ⌘
 	mark            // belongs to the character before it
 )
 
@@ -47,8 +48,8 @@ func nextWord(text string, i int) word {
 		switch kind, size := classAt(text, i); kind {
 		case letter:
 			return word{i, wordEnd(text, i+size), letter}
-		case unspaced:
-			return word{i, marksEnd(text, i+size), unspaced}
+		case unspaced, symbol:
+			return word{i, marksEnd(text, i+size), kind}
 		default:
 			i += size
 		}
@@ -72,7 +73,29 @@ func classAt(text string, i int) (class, int) {
 }
 
 func isAlphanumeric(c byte) bool {
-	return (c|0x20)-'a' < 26 || c-'0' < 10
+	return isLetter(c) || isDigit(c)
+}
+
+func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
+func isLower(c byte) bool  { return c-'a' < 26 }
+func isDigit(c byte) bool  { return c-'0' < 10 }
+
+// isSymbol tells the pictures from the signs that only decorate or draw boxes, such as ©, → and ■.
+func isSymbol(r rune) bool {
+	switch {
+	case '\u2300' <= r && r <= '\u23ff', '\u2600' <= r && r <= '\u27bf', '\u2b00' <= r && r <= '\u2bff',
+		'\U0001f000' <= r && r <= '\U0001faff':
+		return unicode.Is(unicode.So, r)
+	}
+	return false
+}
+
+// symbolOf returns the symbol with which a word begins, without its skin tone or other marks, or nothing.
+func symbolOf(word string) string {
+	if r, size := utf8.DecodeRuneInString(word); isSymbol(r) {
+		return word[:size]
+	}
+	return ""
 }
 
 func classOf(r rune) class {
@@ -85,8 +108,10 @@ func classOf(r rune) class {
 		return unspaced
 	}
 	switch {
-	case unicode.IsMark(r):
+	case unicode.IsMark(r), '\U0001f3fb' <= r && r <= '\U0001f3ff': // or a skin tone
 		return mark
+	case isSymbol(r):
+		return symbol
 	case !unicode.IsLetter(r) && !unicode.IsNumber(r):
 		return separator
 	case r >= 'ก' && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul,
@@ -125,7 +150,7 @@ func marksEnd(text string, i int) int {
 // possessive returns the length of the 's with which text begins, or 0.
 func possessive(text string) int {
 	r, size := utf8.DecodeRuneInString(text)
-	if (r == '\'' || r == '’') && size < len(text) && text[size]|0x20 == 's' && wordEnd(text, size) == size+1 {
+	if (r == '\'' || r == '’' || r == '´' || r == '`') && size < len(text) && text[size]|0x20 == 's' && wordEnd(text, size) == size+1 {
 		return size + 1
 	}
 	return 0
@@ -143,7 +168,7 @@ func suffix(text string, w word) int {
 	if size == 0 || w.class != letter {
 		return 0
 	}
-	if next := w.end + size; next < len(text) && (text[next]|0x20)-'a' < 26 {
+	if next := w.end + size; next < len(text) && isLetter(text[next]) {
 		return 0
 	}
 	return size

@@ -54,7 +54,7 @@ func (b *Builder) read(text string, offset int) (before, all int) {
 	end := 0
 	for token := range analyze.Tokens(text) {
 		b.tokens = append(b.tokens, token)
-		if token.End > end {
+		if token.End > end && token.Kind != analyze.Joined && token.Kind != analyze.Symbol {
 			end = token.End
 			if all++; token.Start < offset {
 				before++

@@ -41,6 +41,13 @@ type plan struct {
 // plan reads a query, and finds the documents of its clauses.
 func (c *corpus) plan(ctx context.Context, text string, synonyms thesaurus) (*plan, error) {
 	p := &plan{text: analyze.Clip(text, maxQueryBytes)}
+	switch page, err := c.pastedPage(ctx, p.text); {
+	case err != nil:
+		return nil, err
+	case page != nil:
+		p.conditions = []condition{*page}
+		return p, nil
+	}
 	var clauses []*clause
 	for _, it := range readItems(p.text) {
 		isField, err := c.hasField(ctx, it.field)
@@ -73,12 +80,22 @@ func (c *corpus) plan(ctx context.Context, text string, synonyms thesaurus) (*pl
 			p.wanted = append(p.wanted, cl)
 		}
 	}
+	p.discountFillers()
+	return p, nil
+}
+
+// discountFillers drops an emoji that no document has, if words remain, and lowers the words that frame a question.
+func (p *plan) discountFillers() {
+	if p.wording() != "" {
+		p.wanted = slices.DeleteFunc(p.wanted, func(cl *clause) bool {
+			return cl.plain && len(cl.hits) == 0 && analyze.Wording(cl.typed.of(p.text)) == ""
+		})
+	}
 	for _, cl := range p.wanted {
 		if len(p.wanted) >= longQuery && cl.plain && framesQuestion(cl.typed.of(p.text)) {
 			cl.rarity = min(cl.rarity, framingRarity)
 		}
 	}
-	return p, nil
 }
 
 // framesQuestion tells the English words that are common in questions, and yet rare in the pages that answer them.
@@ -113,7 +130,7 @@ func clausesOf(query string, it item) (clauses []*clause) {
 		prefix := it.prefix && i == len(terms)-1
 		required := it.required || it.quoted || it.field != ""
 		patterns := patternsOf(typed.of(query), prefix)
-		patterns = slices.DeleteFunc(patterns, func(p pattern) bool { return it.excluded && p.fallback || it.quoted && p.steps[0].compound })
+		patterns = slices.DeleteFunc(patterns, func(p pattern) bool { return it.excluded && p.fallback || it.quoted && p.respelled })
 		if len(patterns) > 0 {
 			clauses = append(clauses, &clause{
 				typed: typed, patterns: patterns, field: it.field,
@@ -159,6 +176,9 @@ func (c *corpus) resolve(ctx context.Context, cl *clause) error {
 		within = func(r index.Record) span { return span{r.DescriptionStart, r.TextStart} }
 	}
 	for _, p := range cl.patterns {
+		if p.steps[0].place == middle && len(cl.hits) > 0 {
+			continue // that search is slow, and finds more by chance than the others
+		}
 		f, err := c.finder(ctx, p)
 		if err != nil {
 			return err
@@ -184,11 +204,12 @@ func (cl *clause) rewind() {
 // spans returns the clause's places in a document, in order, reusing a slice. Documents must be given in order.
 func (cl *clause) spans(spans []span, document int) []span {
 	spans = spans[:0]
-	for i, f := range cl.finders {
-		if before := len(spans); before == 0 || !cl.patterns[i].fallback {
-			if spans = f.appendSpans(spans, document); before > 0 {
-				sortSpans(spans)
-			}
+	for _, f := range cl.finders {
+		if len(spans) == 0 {
+			spans = f.appendSpans(spans, document)
+		} else if !f.fallback {
+			spans = f.appendSpans(spans, document)
+			sortSpans(spans)
 		}
 	}
 	return spans

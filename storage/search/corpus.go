@@ -26,6 +26,7 @@ type corpus struct {
 	languages []analyze.Language
 	terms     map[step]*term
 	columns   map[string][][]index.List
+	compounds [][]index.List
 	names     map[string]string
 	scratch   []evidence
 }

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -14,8 +15,7 @@ type step struct {
 	prefix bool
 	// character marks one of a script without spaces, which is found as the beginning of a pair.
 	character bool
-	// compound makes it find the longer words that begin or end with it, in the languages that have such.
-	compound bool
+	place     placeInWord
 	// gap is its distance from the step before, in words. If loose, it may also be a part of the same word.
 	gap   int
 	loose bool
@@ -28,12 +28,30 @@ type pattern struct {
 	weight float32
 	// fallback is tried only in the documents that the patterns before it did not match.
 	fallback bool
+	// respelled is another way to write what was typed, which quotes turn off.
+	respelled bool
 }
 
-// patternsOf returns the ways in which a document may have a text: as typed; for an identifier, by its parts; and for a
-// word, in a compound. It returns none for a text without words.
+// droppable matches what a page may not have before the rest: the v of a version, or an elided article as in l'école.
+var droppable = regexp.MustCompile(`^(?i)(?:v(\d+\.\d.*)|(?:[cdjlmnst]|qu|un|all|dall|dell|nell|sull)['’](\pL\pL.*))$`)
+
+// patternsOf returns the ways in which a document may have a text: as typed; for an identifier, by its parts; and
+// respelled. It returns none for a text without words.
 func patternsOf(text string, prefix bool) []pattern {
-	tokens := slices.Collect(analyze.Tokens(text))
+	patterns := typedPatterns(text)
+	if len(patterns) > 0 && !prefix {
+		return append(patterns, respellings(text)...)
+	}
+	for _, p := range patterns {
+		// A single letter begins too many words.
+		last := &p.steps[len(p.steps)-1]
+		last.prefix = utf8.RuneCountInString(last.token) > 1 && analyze.Fold(last.token) != ""
+	}
+	return patterns
+}
+
+func typedPatterns(text string) []pattern {
+	tokens := slices.DeleteFunc(slices.Collect(analyze.Tokens(text)), func(t analyze.Token) bool { return t.Kind == analyze.Joined })
 	if len(tokens) == 0 {
 		return nil
 	}
@@ -48,18 +66,31 @@ func patternsOf(text string, prefix bool) []pattern {
 	if slices.ContainsFunc(tokens, func(t analyze.Token) bool { return t.Kind == analyze.Hump }) {
 		patterns = append(patterns, pattern{steps: stepsOf(text, tokens, true), weight: partWeight, fallback: true})
 	}
-	if len(tokens) == 1 && first.Kind == analyze.Word && !prefix {
-		patterns = append(patterns, pattern{steps: []step{{token: words.steps[0].token, compound: true}}, weight: partWeight, fallback: true})
+	return patterns
+}
+
+// respellings returns the patterns for a text that has words: closed up, in a compound, or without its beginning.
+func respellings(text string) (patterns []pattern) {
+	add := func(weight float32, steps ...step) {
+		patterns = append(patterns, pattern{steps: steps, weight: weight, fallback: true, respelled: true})
 	}
-	for _, p := range patterns {
-		// A single letter begins too many words.
-		last := &p.steps[len(p.steps)-1]
-		last.prefix = prefix && utf8.RuneCountInString(last.token) > 1
+	tokens := slices.Collect(analyze.Tokens(text))
+	switch first := tokens[0]; {
+	case first.Kind == analyze.Joined && first.End >= tokens[len(tokens)-1].End:
+		add(1, step{token: text[first.Start:first.End]}) // its stem finds the one word, as another form
+	case first.Kind == analyze.Word && len(tokens) == 1:
+		add(partWeight, step{token: text[first.Start:first.End], place: eitherEnd})
+		add(partWeight, step{token: text[first.Start:first.End], place: middle})
+	}
+	if rest := droppable.ReplaceAllString(text, "$1$2"); rest != text {
+		for _, p := range typedPatterns(rest) {
+			add(otherFormWeight*p.weight, p.steps...)
+		}
 	}
 	return patterns
 }
 
-// stepsOf returns a step for each word, or with humps, for each part of those in camel case.
+// stepsOf returns a step for each word, or with humps, for each part of those in camel case or with digits.
 func stepsOf(text string, tokens []analyze.Token, humps bool) (steps []step) {
 	position := 0
 	for i, token := range tokens {
@@ -72,7 +103,7 @@ func stepsOf(text string, tokens []analyze.Token, humps bool) (steps []step) {
 			after = tokens[i+1]
 		}
 		switch token.Kind {
-		case analyze.Whole:
+		case analyze.Whole, analyze.Joined:
 			continue
 		case analyze.Word, analyze.Piece:
 			if humps && after.Kind == analyze.Hump {
@@ -96,7 +127,7 @@ func stepsOf(text string, tokens []analyze.Token, humps bool) (steps []step) {
 			if s.character = true; before.Kind == analyze.Pair {
 				continue
 			}
-		case analyze.Pair:
+		case analyze.Pair, analyze.Symbol:
 		}
 		steps, position = append(steps, s), token.Position
 	}
@@ -106,21 +137,22 @@ func stepsOf(text string, tokens []analyze.Token, humps bool) (steps []step) {
 // splitTerms divides what was typed without spaces into what must stand together. Signs such as those of full-text and
 // /usr/bin join words; others, such as commas and brackets, part them, as a change of script does.
 func splitTerms(query string, typed Range) (terms []Range) {
-	text, start, end, wasUnspaced := typed.of(query), 0, 0, false
-	for token := range analyze.Tokens(text) {
-		unspaced := token.Kind == analyze.Pair || token.Kind == analyze.Tail
-		if end > 0 && token.Start >= end {
-			if unspaced || wasUnspaced || strings.Trim(text[end:token.Start], `-_./\:'’@+#&`) != "" {
-				terms = append(terms, Range{typed.Start + start, typed.Start + end})
-				start = token.Start
-			}
-		} else if end == 0 {
-			start = token.Start
+	var previous analyze.Token
+	for token := range analyze.Tokens(typed.of(query)) {
+		next := Range{typed.Start + token.Start, typed.Start + token.End}
+		if n := len(terms); n > 0 && (next.Start < terms[n-1].End || joins(previous, query[terms[n-1].End:next.Start], token)) {
+			terms[n-1] = Range{min(terms[n-1].Start, next.Start), max(terms[n-1].End, next.End)}
+		} else {
+			terms = append(terms, next)
 		}
-		end, wasUnspaced = max(end, token.End), unspaced
-	}
-	if end > 0 {
-		terms = append(terms, Range{typed.Start + start, typed.Start + end})
+		previous = token
 	}
 	return terms
+}
+
+// joins tells whether two tokens, with some signs between them, are of one term. A flag is two symbols.
+func joins(left analyze.Token, signs string, right analyze.Token) bool {
+	unspaced := func(t analyze.Token) bool { return t.Kind == analyze.Pair || t.Kind == analyze.Tail }
+	return !unspaced(left) && !unspaced(right) && (left.Kind == analyze.Symbol) == (right.Kind == analyze.Symbol) &&
+		strings.Trim(signs, "-\u2010\u2011_./\\:'’@+#&") == ""
 }

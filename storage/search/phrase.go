@@ -13,8 +13,8 @@ type span struct{ start, end int }
 
 // finder finds where a pattern stands in documents, which it must be given in order.
 type finder struct {
+	pattern
 	corpus *corpus
-	steps  []step
 	terms  []*term
 
 	// cursors has, for each step, one for each of its forms in the segment.
@@ -26,7 +26,7 @@ type finder struct {
 }
 
 func (c *corpus) finder(ctx context.Context, p pattern) (*finder, error) {
-	f := &finder{corpus: c, steps: p.steps, segment: -1, cursors: make([][]index.Cursor, len(p.steps))}
+	f := &finder{pattern: p, corpus: c, segment: -1, cursors: make([][]index.Cursor, len(p.steps))}
 	for _, s := range p.steps {
 		t, err := c.term(ctx, s)
 		if err != nil {
@@ -114,13 +114,13 @@ func sortSpans(spans []span) {
 // the span that it gives count.
 func (f *finder) hits(skip []hit, within func(index.Record) span) []hit {
 	candidates := f.corpus.gather(slices.MinFunc(f.terms, func(a, b *term) int { return cmp.Compare(a.postings, b.postings) }))
-	if len(f.steps) == 1 && skip == nil && within == nil {
-		return candidates
+	if len(f.steps) == 1 && within == nil {
+		return without(candidates, skip)
 	}
 	hits := candidates[:0]
 	var spans []span
-	for _, h := range candidates {
-		if seek(&skip, h.document) || !f.hasEveryStep(&h) {
+	for _, h := range without(candidates, skip) {
+		if !f.hasEveryStep(&h) {
 			continue
 		}
 		if spans = f.appendSpans(spans[:0], int(h.document)); within != nil {
@@ -154,14 +154,17 @@ func (f *finder) hasEveryStep(h *hit) bool {
 	return true
 }
 
-// seek drops the hits before a document, and tells whether it is then the first.
-func seek(hits *[]hit, document int32) bool {
-	rest := *hits
-	for len(rest) > 0 && rest[0].document < document {
-		rest = rest[1:]
+// without deletes the hits whose documents another list has.
+func without(hits, others []hit) []hit {
+	if len(others) == 0 {
+		return hits
 	}
-	*hits = rest
-	return len(rest) > 0 && rest[0].document == document
+	return slices.DeleteFunc(hits, func(h hit) bool {
+		for len(others) > 0 && others[0].document < h.document {
+			others = others[1:]
+		}
+		return len(others) > 0 && others[0].document == h.document
+	})
 }
 
 // unite returns the hits of two lists, with the better evidence of each. That of the second is weighted.

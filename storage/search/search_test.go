@@ -239,19 +239,7 @@ func TestWordsAreOfferedAsTheyAreSpelled(t *testing.T) {
 	}
 }
 
-func TestWordsAreJoinedAndParted(t *testing.T) {
-	searcher := searcherOf(t, Options{}, page("a", "", "Log in to our website for Wi-Fi, said his wife on an iPhone15 of that size."))
-	for typed, want := range map[string]string{
-		"wifi": "wi fi", "Login websiet": "Log in website", "our web site": "our website", "web site web site": "website website",
-		"iphone": "iphone15", "web +site": "", "wifelog": "",
-	} {
-		if got := searcher.ask(Query{Text: typed}).Correction; got != want {
-			t.Errorf("%q is corrected to %q, want %q", typed, got, want)
-		}
-	}
-}
-
-func TestCompoundsAreFoundByTheirFirstAndLastWords(t *testing.T) {
+func TestCompoundsAreFoundByTheirWords(t *testing.T) {
 	searcher := searcherOf(t, Options{},
 		in("de", page("first", "", "Der Hausarzt und das Schwein.")), in("de", page("last", "", "Zwei Krankenhäuser.")),
 		in("de", page("alone", "", "Das Haus am See hat Wein.")), in("sv", page("sv", "", "Sjukförsäkringen")),

@@ -106,7 +106,7 @@ func (c *corpus) completeWord(ctx context.Context, text string) ([]string, error
 	// The last word is the longest token that ends the text, with any signs that an identifier may go on after.
 	start, end, unspaced := -1, len(strings.TrimRight(text, ".:")), false
 	for token := range analyze.Tokens(text) {
-		if start < 0 && token.End == end && token.Kind != analyze.Pair {
+		if start < 0 && token.End == end && token.Kind != analyze.Pair && token.Kind != analyze.Joined {
 			start, unspaced = token.Start, token.Kind == analyze.Tail
 		}
 	}

@@ -39,14 +39,10 @@ func readItems(query string) (items []item) {
 		if name := fieldName(rest); name != "" {
 			it.field, rest = strings.ToLower(name), rest[len(name)+1:]
 		}
-		ends := func(r rune) bool { return unicode.IsSpace(r) || isQuote(r) }
 		if first, size := utf8.DecodeRuneInString(rest); isQuote(first) {
-			it.quoted, rest, ends = true, rest[size:], isQuote
+			it.quoted, rest = true, rest[size:]
 		}
-		value := rest
-		if i := strings.IndexFunc(rest, ends); i >= 0 {
-			value = rest[:i]
-		}
+		value := rest[:valueEnd(rest, it.quoted)]
 		start := len(query) - len(rest)
 		if rest = rest[len(value):]; it.quoted {
 			_, size := utf8.DecodeRuneInString(rest)
@@ -57,6 +53,19 @@ func readItems(query string) (items []item) {
 		it.value = Range{start, start + len(value)}
 		items = append(items, it)
 	}
+}
+
+// valueEnd returns the offset of the quote or, outside quotes, the space that ends the value with which a text begins.
+// A quote after a digit opens no phrase: it stands for inches.
+func valueEnd(text string, quoted bool) int {
+	var previous rune
+	for i, r := range text {
+		if quoted && isQuote(r) || !quoted && (unicode.IsSpace(r) || isQuote(r) && !unicode.IsDigit(previous)) {
+			return i
+		}
+		previous = r
+	}
+	return len(text)
 }
 
 // fieldName returns the name with which a text begins, if a colon and a value follow it.

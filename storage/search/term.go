@@ -47,12 +47,6 @@ type stem struct {
 	language analyze.Language
 }
 
-// isPartOf tells whether a word is a compound that begins or ends with the stem.
-func (s stem) isPartOf(word index.Word) bool {
-	return word.Language == s.language && len(word.Stem)-len(s.text) >= analyze.LeastCompoundPart &&
-		!strings.ContainsAny(word.Stem, "_.:") && (strings.HasPrefix(word.Stem, s.text) || strings.HasSuffix(word.Stem, s.text))
-}
-
 // form is one spelling of a term.
 type form struct {
 	list   *index.List
@@ -97,14 +91,18 @@ func (c *corpus) term(ctx context.Context, s step) (*term, error) {
 	return t, nil
 }
 
-// stemsOf returns those of a step in each language of the corpus.
+// stemsOf returns those of a step in each language of the corpus or, for one in the middle, those of its compounds.
 func (c *corpus) stemsOf(ctx context.Context, s step, typed string) (stems []stem, err error) {
 	languages, err := c.readLanguages(ctx)
 	for _, language := range languages {
 		stems = append(stems, stem{analyze.TermOf(s.token, language).Stem, language})
 	}
-	if s.compound {
-		return slices.DeleteFunc(stems, func(s stem) bool { return !s.language.Compounds() || len(s.text) < analyze.LeastCompoundPart }), err
+	if err == nil && s.place != wholeWord {
+		stems = slices.DeleteFunc(stems, func(s stem) bool { return !s.canBePart() })
+		if s.place == middle {
+			return c.compoundsAround(ctx, stems)
+		}
+		return stems, nil
 	}
 	if err != nil || len(languages) == 1 {
 		return stems, err
@@ -132,7 +130,7 @@ func (c *corpus) spansOf(ctx context.Context, s step, typed string, stems []stem
 	if s.character {
 		return []index.Span{index.Words.Beginning(typed)}, nil
 	}
-	if s.compound {
+	if s.place == eitherEnd {
 		for _, stem := range stemsOnce(stems) {
 			spans = append(spans, index.Words.Beginning(stem), index.Ending(stem))
 		}
@@ -159,8 +157,8 @@ func (c *corpus) spansOf(ctx context.Context, s step, typed string, stems []stem
 
 func formOf(list *index.List, s step, typed string, stems []stem) (f form, ok bool) {
 	word := list.Word()
-	if s.compound {
-		return form{list: list, weight: 1, width: 1}, slices.ContainsFunc(stems, func(s stem) bool { return s.isPartOf(word) })
+	if s.place == eitherEnd {
+		return form{list: list, weight: 1, width: 1}, slices.ContainsFunc(stems, func(s stem) bool { return s.isEndOf(word) })
 	}
 	begins := (s.prefix || s.character) && strings.HasPrefix(word.Form, typed)
 	if !begins && !slices.Contains(stems, stem{word.Stem, word.Language}) {
