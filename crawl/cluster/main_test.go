@@ -156,9 +156,18 @@ func (s *server) connectAs(opts Options, key, version string, beat time.Duration
 	return c
 }
 
-// queued counts the tickets in the stream.
-func queued(t *testing.T, c *Cluster) uint64 {
-	return must(c.openQueue(t.Context())).CachedInfo().State.Msgs
+// queued counts the tickets in the stream. On a slow machine a job may have several: if NATS is late in confirming one,
+// the coordinator sends another.
+func queued(t *testing.T, c *Cluster) (tickets uint64) {
+	t.Helper()
+	eventually(t, "NATS answers", func() bool {
+		stream, err := c.openQueue(t.Context())
+		if err == nil {
+			tickets = stream.CachedInfo().State.Msgs
+		}
+		return err == nil
+	})
+	return tickets
 }
 
 // hand is a worker in the test's own process.

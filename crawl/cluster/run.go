@@ -120,8 +120,8 @@ func (r *run) visit(t ticket, own claim) (wait time.Duration, err error) {
 	return 0, r.worker.ask(r.life, r.id, askReport, outcome, new(bool))
 }
 
-// claim sits out a short wait. A ticket that goes back to the queue now and then returns only after ackBeats, and the
-// host's next visits would wait for it.
+// claim asks for a job, and sits out a short wait with the ticket in hand. JetStream sometimes takes ackBeats to return
+// a ticket that was put back with a short delay, and the host's next visits would wait for that.
 func (r *run) claim(own claim) (grant, error) {
 	for w := r.worker; ; {
 		var answer grant
