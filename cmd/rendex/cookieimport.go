@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -31,7 +30,7 @@ func importCookies(cmd *cobra.Command, path string) error {
 	} else if !errors.Is(err, storage.ErrNoIndex) {
 		return err
 	}
-	source, err := jarSource(cmd, config, db)
+	source, err := sourceOfJar(ctx, config, db, sourceFlag(cmd))
 	if err != nil {
 		return err
 	}
@@ -39,13 +38,18 @@ func importCookies(cmd *cobra.Command, path string) error {
 	if all, _ := cmd.Flags().GetBool("all"); !all {
 		sites = sitesOf(source)
 	}
-	file, err := readCookieFile(path, sites)
+	in, err := openInput(cmd, path)
 	if err != nil {
-		return asUsage(fmt.Errorf("cannot import %s: %w", path, err))
+		return err
+	}
+	defer in.Close()
+	file, err := readCookieFile(in, sites)
+	if err != nil {
+		return asUsage(fmt.Errorf("cannot import %s: %w", inputName(path), err))
 	}
 	if len(file.State.Cookies)+len(file.State.Storage) == 0 {
 		return fmt.Errorf("%s has nothing for %s%s: export it again while signed in there, or correct --source",
-			path, source.Name, describeSkipped(file))
+			inputName(path), source.Name, describeSkipped(file))
 	}
 
 	if db == nil {
@@ -75,12 +79,7 @@ func sitesOf(source crawl.Source) (urls []string) {
 	return urls
 }
 
-func readCookieFile(path string, sites []string) (*loginseq.CookieFile, error) {
-	in, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer in.Close()
+func readCookieFile(in io.Reader, sites []string) (*loginseq.CookieFile, error) {
 	data, err := io.ReadAll(io.LimitReader(in, maxCookieFile+1))
 	switch {
 	case err != nil:

@@ -19,90 +19,39 @@ import (
 )
 
 func newCookiesCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	cmd := asParent(&cobra.Command{
 		Use:   "cookies",
 		Short: "List, import or clear a source's saved cookies",
 		Example: `  rendex cookies import cookies.txt --source example.com
   rendex cookies list
   rendex cookies clear`,
-		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			return asUsage(errors.New("say what to do with the cookies: list, import FILE or clear"))
-		},
-	}
+	})
 	cmd.PersistentFlags().String("source", "", "the source's `name`, or its URL or host; needless if there is only one")
 	importer := &cobra.Command{
 		Use:   "import FILE",
 		Short: "Add the cookies in a cookies.txt file or a Playwright storage state",
-		Args:  cobra.MatchAll(needs("give the file to import"), cobra.MaximumNArgs(1)),
+		Args:  needsOne("give the file to import"),
 		RunE:  func(cmd *cobra.Command, args []string) error { return importCookies(cmd, args[0]) },
 	}
 	importer.Flags().Bool("all", false, "keep the cookies of other sites too")
 	cmd.AddCommand(
 		&cobra.Command{
-			Use: "list", Short: "Show the cookies and storage keys, without their values", Args: cobra.NoArgs,
+			Use: "list", Short: "Show the cookies and storage keys, without their values", Args: noArgs,
 			RunE: func(cmd *cobra.Command, _ []string) error { return withJar(cmd, listCookies) },
 		},
 		importer,
 		&cobra.Command{
-			Use: "clear", Short: "Forget the cookies and web storage, and so the login", Args: cobra.NoArgs,
+			Use: "clear", Short: "Forget the cookies and web storage, and so the login", Args: noArgs,
 			RunE: func(cmd *cobra.Command, _ []string) error { return withJar(cmd, clearCookies) },
 		},
 	)
 	return cmd
 }
 
-// jarSource returns the source that --source names, or the only one. Its secrets are not looked up. db may be nil.
-func jarSource(cmd *cobra.Command, config *configs.Config, db *storage.DB) (source crawl.Source, err error) {
-	var names, indexed []string
-	if db != nil {
-		if indexed, err = db.Sources(cmd.Context()); err != nil {
-			return source, err
-		}
-	}
-	configured := config.Sources()
-	for _, s := range configured {
-		names = append(names, s.Name)
-	}
-	name, _ := cmd.Flags().GetString("source")
-	if name == "" {
-		choices := names
-		if len(choices) == 0 {
-			choices = indexed
-		}
-		switch len(choices) {
-		case 0:
-			return source, asUsage(errors.New("there is no source yet: name its site, as in --source example.com"))
-		case 1:
-			name = choices[0]
-		default:
-			return source, asUsage(fmt.Errorf("there are several sources: choose one of %q with --source", choices))
-		}
-	}
-	if i := slices.Index(names, name); i >= 0 {
-		return configured[i], nil
-	}
-	if !slices.Contains(indexed, name) {
-		source, err = config.SourceAt(name)
-		return source, asUsage(err)
-	}
-	source, err = knownSource(cmd, config, db, name)
-	if errors.Is(err, storage.ErrUnknownSource) { // it was named by its site, and has not been crawled
-		source, err = config.SourceAt(name)
-		source.Name, source.URLs = name, []string{name}
-		return source, asUsage(err)
-	}
-	return source, err
-}
-
 // withJar calls use with the index, which must exist, and the name of a source that is configured or in it.
 func withJar(cmd *cobra.Command, use func(cmd *cobra.Command, db *storage.DB, source string) error) error {
-	config, err := loadConfig(cmd)
-	if err != nil {
-		return err
-	}
-	return withIndexOf(cmd, config, func(db *storage.DB) error {
-		source, err := jarSource(cmd, config, db)
+	return withIndex(cmd, func(config *configs.Config, db *storage.DB) error {
+		source, err := sourceOfJar(cmd.Context(), config, db, sourceFlag(cmd))
 		if err != nil {
 			return err
 		}
@@ -110,11 +59,9 @@ func withJar(cmd *cobra.Command, use func(cmd *cobra.Command, db *storage.DB, so
 		if err != nil {
 			return err
 		}
-		for _, s := range config.Sources() {
-			known = append(known, s.Name)
-		}
+		known = slices.Compact(slices.Sorted(slices.Values(append(known, configuredNames(config)...))))
 		if !slices.Contains(known, source.Name) {
-			return fmt.Errorf("%w: %q; use one of %q", storage.ErrUnknownSource, source.Name, slices.Compact(slices.Sorted(slices.Values(known))))
+			return fmt.Errorf("%w: %q; use one of %q", storage.ErrUnknownSource, source.Name, known)
 		}
 		return use(cmd, db, source.Name)
 	})
@@ -150,9 +97,10 @@ func cookieRows(cookies map[render.CookieKey]render.Cookie) (rows []string) {
 	}) {
 		c, expires := cookies[key], "session"
 		if !c.Expires.IsZero() {
-			if expires = c.Expires.UTC().Format(time.RFC3339); !c.Expires.After(time.Now()) {
+			if !c.Expires.After(time.Now()) {
 				continue
 			}
+			expires = c.Expires.UTC().Format(time.RFC3339)
 		}
 		var flags []string
 		if c.Secure {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -25,57 +26,20 @@ func newCrawlCommand() *cobra.Command {
 
 A site's URL is crawled by its sitemap and its links, and a sitemap's URL by its
 entries. With no URL, the sources in the configuration file are crawled.
-After Ctrl-C, the same command resumes.`,
+Run the same command again to update the index, or to resume after Ctrl-C.
+
+Settings that have no flag, such as which URLs to leave out, are keys of the
+configuration file. "rendex init URL" writes one to start from.`,
 		Example: `  rendex crawl example.com
   rendex crawl https://example.com/docs/ --delay 50ms
   rendex crawl --source wiki`,
-		RunE: func(cmd *cobra.Command, urls []string) error {
-			runAsBatch()
-			config, err := loadConfig(cmd)
-			if err != nil {
-				return err
-			}
-			selections, err := config.Select(urls, name)
-			if err != nil {
-				return asUsage(err)
-			}
-			workers, dismiss, err := hireWorkers(cmd, config)
-			if err != nil {
-				return err
-			}
-			defer dismiss()
-			for i := range selections {
-				if selections[i].Source = selections[i].Via(workers); len(urls) == 0 {
-					selections[i].Source = selections[i].Entire()
-				}
-			}
-			path := config.DB
-			if _, err := os.Stat(path); isDryRun(cmd) && errors.Is(err, fs.ErrNotExist) {
-				folder, err := os.MkdirTemp("", "rendex-dry-")
-				if err != nil {
-					return err
-				}
-				defer os.RemoveAll(folder)
-				path = filepath.Join(folder, filepath.Base(path))
-			}
-			db, err := storage.OpenOrCreate(cmd.Context(), path)
-			if err != nil {
-				return err
-			}
-			if err := errors.Join(crawlAll(cmd, db, selections), db.Close()); err != nil {
-				return err
-			}
-			if !isDryRun(cmd) {
-				fmt.Fprintf(cmd.ErrOrStderr(), "To see what became of each URL: %s\nNext: %s\n",
-					suggest(cmd, "log"), suggest(cmd, "search", "WORDS"))
-			}
-			return nil
-		},
+		RunE: func(cmd *cobra.Command, urls []string) error { return runCrawl(cmd, urls, name) },
 	}
 	cmd.Flags().StringVar(&name, "source", "", "the `name` of the configured source to crawl, or a name for the URLs")
 	cmd.Flags().String("mode", "", "the `mode` of updating: refresh (new and newer pages), rescan (the default) or rebuild")
 	cmd.Flags().Bool("dry-run", false, "print what would be added, updated and removed, and change nothing")
 	cmd.Flags().Bool("allow-deletions", false, "let the run remove or empty more than a quarter of the source")
+	cmd.Flags().String("max-pages", "", "stop after this `number` of pages")
 	addDelayFlag(cmd)
 	addWorkersFlag(cmd)
 	addLoginFlags(cmd)
@@ -84,14 +48,54 @@ After Ctrl-C, the same command resumes.`,
 	return cmd
 }
 
+func runCrawl(cmd *cobra.Command, urls []string, name string) error {
+	runAsBatch()
+	config, err := loadConfig(cmd)
+	if err != nil {
+		return err
+	}
+	selections, err := config.Select(urls, name)
+	if err != nil {
+		if len(urls) == 0 {
+			err = cmp.Or(explainUnconfigured(cmd, config, name), err)
+		}
+		return asUsage(err)
+	}
+	workers, dismiss, err := hireWorkers(cmd, config)
+	if err != nil {
+		return err
+	}
+	defer dismiss()
+	for i := range selections {
+		selections[i].Source = selections[i].Via(workers)
+		if len(urls) == 0 {
+			selections[i].Source = selections[i].Entire()
+		}
+	}
+
+	path := config.DB
+	if _, err := os.Stat(path); isDryRun(cmd) && errors.Is(err, fs.ErrNotExist) { // a dry run must not leave an index
+		folder, err := os.MkdirTemp("", "rendex-dry-")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(folder)
+		path = filepath.Join(folder, filepath.Base(path))
+	}
+	db, err := storage.OpenOrCreate(cmd.Context(), path)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(crawlAll(cmd, db, selections), db.Close()); err != nil || isDryRun(cmd) {
+		return err
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "To see what became of each URL: %s\nNext: %s\n", suggest(cmd, "log"), suggest(cmd, "search", "WORDS"))
+	return nil
+}
+
 func isDryRun(cmd *cobra.Command) bool {
 	dry, _ := cmd.Flags().GetBool("dry-run") // false for a command without the flag
 	return dry
-}
-
-func addDelayFlag(cmd *cobra.Command) {
-	cmd.Flags().String("delay", "",
-		fmt.Sprintf("the least `time` between the pages of a host (default %v, and none on loopback)", crawl.DefaultDelay))
 }
 
 // crawlAll crawls the sources in turn. One that fails does not keep the others from their turn.
@@ -111,6 +115,8 @@ func crawlAll(cmd *cobra.Command, db *storage.DB, selections []configs.Selection
 		switch {
 		case err == nil:
 			continue
+		case isClosedPipe(err):
+			return err
 		case cmd.Context().Err() != nil:
 			if !isDryRun(cmd) {
 				fmt.Fprintln(cmd.ErrOrStderr(), "Run the same command again to resume.")
@@ -119,7 +125,7 @@ func crawlAll(cmd *cobra.Command, db *storage.DB, selections []configs.Selection
 		case len(selections) > 1:
 			err = fmt.Errorf("%s: %w", selection.Name, err)
 		}
-		printError(cmd.ErrOrStderr(), err)
+		reportError(cmd.ErrOrStderr(), err)
 		verdict = errReported
 	}
 	return verdict
@@ -138,28 +144,20 @@ func crawlOne(cmd *cobra.Command, db *storage.DB, selection configs.Selection) e
 	}
 	display := newDisplay(out)
 	closeDisplay := sync.OnceFunc(display.close)
-	progress := func(p crawl.Progress) {
-		// Ctrl-C may have ended the reader of a pipe too, and a write would end this program before it has cleaned up.
-		if ctx.Err() == nil {
-			display.update(p)
-		}
-	}
 	var summary crawl.Summary
 	var err error
 	if isDryRun(cmd) {
-		summary, err = crawl.DryRun(ctx, db, selection.Source, progress, func(d storage.Difference) error {
+		summary, err = crawl.DryRun(ctx, db, selection.Source, display.update, func(d storage.Difference) error {
 			closeDisplay()
 			_, err := fmt.Fprintln(cmd.OutOrStdout(), strings.TrimSpace(d.Action+"\t"+printable(d.URL)+"\t"+printable(d.Reason)))
 			return err
 		})
 		defer fmt.Fprintln(out, "This was a dry run, and the index is as it was.")
 	} else {
-		summary, err = crawl.Run(ctx, db, selection.Source, progress)
+		summary, err = crawl.Run(ctx, db, selection.Source, display.update)
 	}
 	closeDisplay()
-	if summary.JarNote != "" { // also after a failure, which it may explain
-		defer fmt.Fprintln(out, "  note:", printable(summary.JarNote))
-	}
+	defer printNote(out, summary.JarNote) // also after a failure, which it may explain
 	switch {
 	case err == nil, errors.As(err, new(*crawl.LossError)):
 		printSummary(out, summary)

@@ -31,7 +31,7 @@ With no URL, the site is a small built-in one that shows nothing without
 JavaScript, and the index is temporary unless --db names one.
 With --serve, the console then shows that index until Ctrl-C.`,
 		Example: "  rendex demo\n  rendex demo --serve\n  rendex demo example.com",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    atMostOne,
 		RunE: func(cmd *cobra.Command, urls []string) error {
 			config, err := loadConfig(cmd)
 			if err != nil {
@@ -92,7 +92,7 @@ func demo(cmd *cobra.Command, config *configs.Config, selection configs.Selectio
 	if err := crawlAndSearch(cmd, config.DB, selection); err != nil {
 		return err
 	}
-	if serving, _ := cmd.Flags().GetBool("serve"); serving { // the command has the flag
+	if serving, _ := cmd.Flags().GetBool("serve"); serving || cmd.Flag("listen").Changed {
 		fmt.Fprintln(cmd.ErrOrStderr())
 		return runServer(cmd, config, crawl.Run)
 	}
@@ -117,7 +117,7 @@ func crawlAndSearch(cmd *cobra.Command, dbPath string, selection configs.Selecti
 		return errors.New("the pages have no text to search for: if scripts write it, leave out --render never")
 	}
 	fmt.Fprintf(cmd.ErrOrStderr(), "\nSearching for %q:\n\n", word)
-	return searchAndPrint(cmd, search.New(db, search.DefaultOptions()), search.Query{Text: word, Source: selection.Name, Limit: demoResults})
+	return searchAndPrint(cmd, db, search.DefaultOptions(), search.Query{Text: word, Source: selection.Name, Limit: demoResults})
 }
 
 // tellingWord returns a word that shows a search of the source off: one that its first pages use often, but not all of
@@ -138,7 +138,7 @@ func tellingWord(ctx context.Context, db *storage.DB, source string) (string, er
 		byTerm   = map[string]*use{}
 		page     int
 	)
-	for document, err := range db.Documents(ctx, source) {
+	for document, err := range db.Documents(ctx, source, storage.PartCitations, storage.PartHTML, storage.PartMetadata) {
 		if err != nil {
 			return "", err
 		}

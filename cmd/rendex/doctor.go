@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,54 +33,59 @@ func newDoctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check that this machine can crawl",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-			var failed error
-			report := func(name string, v severity, detail string) {
-				fmt.Fprintf(table, "%s\t%s\t%s\n", v, name, printable(detail))
-				if v == problem {
-					failed = errReported
-				}
-			}
-			check := func(name string, v severity, run func() (string, error)) bool {
-				detail, err := run()
-				if err != nil {
-					report(name, v, err.Error())
-				} else {
-					report(name, fine, detail)
-				}
-				return err == nil
-			}
-
-			ctx, browser := cmd.Context(), render.DefaultOptions()
-			check("configuration", problem, func() (string, error) { return checkConfiguration(cmd, &browser) })
-			check("SQLite", problem, func() (string, error) { return checkIndex(ctx) })
-			started := check("Chrome", problem, func() (string, error) { return checkChrome(ctx, browser) })
-			check("sandbox", notice, func() (string, error) { return checkSandbox(browser, started) })
-			check("display", notice, checkDisplay)
-			check("OCR", notice, checkOCR)
-			for _, program := range document.Converters() {
-				check(program.Reads, notice, program.Find)
-			}
-			return errors.Join(table.Flush(), failed)
-		},
+		Args:  noArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return runChecks(cmd) },
 	}
 	cmd.Flags().String("chrome", "", "the `path` of the browser to check, or the ws:// address of one that is running")
 	return cmd
 }
 
-// checkConfiguration also sets browser to the settings that a source gets by default.
-func checkConfiguration(cmd *cobra.Command, browser *render.Options) (string, error) {
-	config, err := loadConfig(cmd)
-	if err != nil {
+func runChecks(cmd *cobra.Command) error {
+	ctx, browser := cmd.Context(), render.DefaultOptions()
+	config, configErr := loadConfig(cmd)
+	if configErr == nil {
+		browser.Chrome = config.Defaults().Browser.Chrome
+	}
+
+	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+	var verdict error
+	// check adds a row, with the given severity if run fails, and tells whether it passed.
+	check := func(name string, ifFailed severity, run func() (string, error)) bool {
+		result := fine
+		detail, err := run()
+		if err != nil {
+			result, detail = ifFailed, err.Error()
+		}
+		if result == problem {
+			verdict = errReported
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\n", result, name, printable(detail))
+		return err == nil
+	}
+	check("configuration", problem, func() (string, error) {
+		if configErr != nil {
+			return "", configErr
+		}
+		return checkConfiguration(config)
+	})
+	check("SQLite", problem, func() (string, error) { return checkIndex(ctx) })
+	started := check("Chrome", problem, func() (string, error) { return checkChrome(ctx, browser) })
+	check("sandbox", notice, func() (string, error) { return checkSandbox(browser, started) })
+	check("display", notice, checkDisplay)
+	check("OCR", notice, checkOCR)
+	for _, program := range document.Converters() {
+		check(program.Reads, notice, program.Find)
+	}
+	if ctx.Err() != nil { // an interrupted check has found nothing out
+		return ctx.Err()
+	}
+	return cmp.Or(table.Flush(), verdict)
+}
+
+func checkConfiguration(config *configs.Config) (string, error) {
+	if _, err := config.SourceFor(doctorURL, ""); err != nil { // the settings of a site that is not listed
 		return "", err
 	}
-	defaults, err := config.SourceFor(doctorURL, "")
-	if err != nil {
-		return "", err
-	}
-	browser.Chrome = defaults.Browser.Chrome
 	sources, err := config.Select(nil, "")
 	if err != nil && !errors.Is(err, configs.ErrNoSources) {
 		return "", err

@@ -28,34 +28,43 @@ func (u *user) push(documents ...storage.Document) {
 	}
 }
 
-func TestCSVHasEveryFieldAndAllOfALongText(t *testing.T) {
+func TestCSVHasEveryFieldAndAllOfEachLongValue(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	long := strings.Repeat("a 𝄞, \"b\"\n", 8000)
 	u.push(
-		storage.Document{URL: "https://shop.test/a", Content: storage.Content{Title: "=cmd|' /C calc'!A0", Text: long, Fields: storage.Fields{
-			"price": {{Text: "-5", Kind: storage.KindNumber}}, "tags": {{Text: "@home"}, {Text: "tea"}},
-		}}},
+		storage.Document{URL: "https://shop.test/a", Content: storage.Content{
+			Title: "=cmd|' /C calc'!A0", Text: long, Description: long[:30000], Fields: storage.Fields{
+				"price": {{Text: "-5", Kind: storage.KindNumber}}, "tags": {{Text: "@home"}, {Text: "tea"}},
+				"body": {{Text: long}, {Text: "end"}}, "body_2": {{Text: "another"}},
+			},
+		}},
 		storage.Document{URL: "https://shop.test/b", Content: storage.Content{Text: "short\x1b[2J"}})
 
 	rows, err := csv.NewReader(strings.NewReader(u.succeed("export", "--format", "CSV").stdout)).ReadAll()
 	if err != nil || len(rows) != 3 {
 		t.Fatalf("%d rows, %v", len(rows), err)
 	}
-	cells, texts := map[string]string{}, [2]string{}
-	for i, name := range rows[0] {
-		if cells[name] = rows[1][i]; strings.HasPrefix(name, "text") {
-			texts[0], texts[1] = texts[0]+rows[1][i], texts[1]+rows[2][i]
-		}
+	further := regexp.MustCompile(`^([a-z]+)_\d+`)
+	first, second := map[string]string{}, map[string]string{}
+	for i, heading := range rows[0] {
+		name := further.ReplaceAllString(heading, "$1")
+		first[name] += rows[1][i]
+		second[name] += rows[2][i]
 		if n := len(utf16.Encode([]rune(rows[1][i]))); n > 32767 {
-			t.Errorf("%s has %d characters", name, n)
+			t.Errorf("%s has %d characters", heading, n)
 		}
 	}
-	if cells["title"] != "'=cmd|' /C calc'!A0" || cells["fields.price"] != "-5" || cells["fields.tags"] != "'@home; tea" {
-		t.Errorf("title %q, price %q, tags %q", cells["title"], cells["fields.price"], cells["fields.tags"])
+	for name, want := range map[string]string{
+		"title": "'=cmd|' /C calc'!A0", "fields.price": "-5", "fields.tags": "'@home; tea",
+		"text": long, "description": long[:30000], "fields.body": long + "; end", "fields.body_2": "another",
+	} {
+		if got := first[name]; got != want {
+			t.Errorf("%s has %d bytes of %d: %.40q", name, len(got), len(want), got)
+		}
 	}
-	if texts != [2]string{long, "short[2J"} {
-		t.Errorf("the texts have %d bytes of %d, and %q", len(texts[0]), len(long), texts[1])
+	if second["text"] != "short[2J" || second["fields.body"] != "" {
+		t.Errorf("the second row is %q", rows[2])
 	}
 	expectRefusal(t, u.run("export", "--format", "xls"), exitUsage, "jsonl, csv or markdown")
 }

@@ -10,15 +10,20 @@ import (
 	"github.com/rendex/rendex/storage"
 )
 
-func markdown(w io.Writer) exporter {
-	return func(d storage.Document) error {
+func exportMarkdown(w io.Writer, all documents) error {
+	for d, err := range all {
+		if err != nil {
+			return err
+		}
 		text, err := extract.Markdown(markupOf(d))
 		if err != nil {
 			return fmt.Errorf("%s: %w", d.URL, err)
 		}
-		_, err = fmt.Fprintf(w, "%s\n\n---\n\n", printableText(text))
-		return err
+		if _, err := fmt.Fprintf(w, "%s\n\n---\n\n", printableText(text)); err != nil {
+			return err
+		}
 	}
+	return nil
 }
 
 // markupOf returns a document as HTML under its address and title, so that the converter escapes those too.

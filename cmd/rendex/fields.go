@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rendex/rendex/configs"
 	"github.com/rendex/rendex/storage"
 )
 
@@ -21,9 +22,9 @@ func newFieldsCommand() *cobra.Command {
 		Use:     "fields",
 		Short:   "List the metadata and fields of the indexed pages, with sample values",
 		Example: "  rendex fields --source docs",
-		Args:    cobra.NoArgs,
+		Args:    noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return withIndex(cmd, func(db *storage.DB) error {
+			return withIndex(cmd, func(_ *configs.Config, db *storage.DB) error {
 				names, err := db.MetadataNames(cmd.Context(), source)
 				switch {
 				case err != nil:

@@ -1,11 +1,8 @@
 package main
 
 import (
-	"context"
 	"errors"
-	"os"
-	"regexp"
-	"strings"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -26,6 +23,11 @@ func addBrowserFlags(cmd *cobra.Command) {
 	flags.String("slow", "", "a `time` to pause before each scroll, click and capture, such as 500ms")
 }
 
+func addDelayFlag(cmd *cobra.Command) {
+	cmd.Flags().String("delay", "",
+		fmt.Sprintf("the least `time` between the pages of a host (default %v, and none on loopback)", crawl.DefaultDelay))
+}
+
 // addFileFlags gives a command the flags that say how files are read.
 func addFileFlags(cmd *cobra.Command) {
 	cmd.Flags().Bool("ocr", false, "read images and scanned PDF pages with Tesseract")
@@ -40,9 +42,16 @@ func addLoginFlags(cmd *cobra.Command) {
 	flags.StringArray("header", nil, "an extra request `header`, as 'Name: ${VARIABLE}'; may be repeated")
 }
 
+// sourceFlag returns the value of --source, for a command that inherits the flag.
+func sourceFlag(cmd *cobra.Command) string { return cmd.Flag("source").Value.String() }
+
 // loadConfig returns the settings from the command's flags, the environment and the file. For a command with the login
 // flags, selecting a source may ask for its password.
 func loadConfig(cmd *cobra.Command) (*configs.Config, error) {
+	// A script whose variable is unset must not act on every source, or on the only one.
+	if flag := cmd.Flag("source"); flag != nil && flag.Changed && flag.Value.String() == "" {
+		return nil, asUsage(errors.New("--source is empty: give a name, or leave the flag out"))
+	}
 	config, err := configs.Load(cmd.Flags())
 	if err == nil && cmd.Flags().Lookup("username") != nil {
 		config.AskPassword = func(source crawl.Source) (string, error) { return askPassword(cmd, source) }
@@ -50,62 +59,18 @@ func loadConfig(cmd *cobra.Command) (*configs.Config, error) {
 	return config, asUsage(err)
 }
 
-// withIndex calls read with the index, which must exist.
-func withIndex(cmd *cobra.Command, read func(*storage.DB) error) error {
+// withIndex calls use with the configuration and the index, which must exist.
+func withIndex(cmd *cobra.Command, use func(*configs.Config, *storage.DB) error) error {
 	config, err := loadConfig(cmd)
 	if err != nil {
 		return err
 	}
-	return withIndexOf(cmd, config, read)
-}
-
-// withIndexOf is withIndex for a command that has loaded its configuration.
-func withIndexOf(cmd *cobra.Command, config *configs.Config, read func(*storage.DB) error) error {
 	db, err := storage.Open(cmd.Context(), config.DB)
 	if err != nil {
 		return err
 	}
-	if err = read(db); errors.Is(err, storage.ErrUnknownSource) {
+	if err = use(config, db); errors.Is(err, storage.ErrUnknownSource) {
 		err = asUsage(err)
 	}
 	return errors.Join(err, db.Close())
-}
-
-// asUsage makes err a usageError, unless it is nil or an interruption.
-func asUsage(err error) error {
-	if err == nil || errors.Is(err, context.Canceled) {
-		return err
-	}
-	return usageError{err}
-}
-
-// needs refuses a command line that has no arguments, with a message that says what to add.
-func needs(message string) cobra.PositionalArgs {
-	return func(_ *cobra.Command, args []string) error {
-		if len(args) == 0 {
-			return errors.New(message)
-		}
-		return nil
-	}
-}
-
-// suggest returns a rendex command line for the user to paste, which uses the same index as cmd.
-func suggest(cmd *cobra.Command, args ...string) string {
-	for _, name := range []string{"config", "db"} {
-		if flag := cmd.Flag(name); flag.Changed {
-			args = append(args, "--"+name, flag.Value.String())
-		}
-	}
-	words := []string{shellQuote(os.Args[0])} // as it was typed, since it need not be on the PATH
-	for _, arg := range args {
-		words = append(words, shellQuote(arg))
-	}
-	return printable(strings.Join(words, " "))
-}
-
-func shellQuote(word string) string {
-	if regexp.MustCompile(`^[\pL\pN_./:@+,-]+$`).MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

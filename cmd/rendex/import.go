@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -16,30 +15,25 @@ func newImportCommand() *cobra.Command {
 		Short: "Print a Coveo source's JSON as a configuration file",
 		Long: `Print a Coveo source's JSON as a configuration file.
 
-FILE holds Web or Sitemap sources, in the raw or the flat form or in a snapshot; - is standard input.
-What cannot be carried over is listed on standard error, with the variables that stand for secrets.`,
+FILE holds Web or Sitemap sources, in the raw or the flat form or in a snapshot;
+- is standard input. What cannot be carried over is listed on standard error,
+with the variables that stand for secrets.`,
 		Example: "  rendex import source.json > rendex.yaml",
-		Args:    cobra.MatchAll(needs("name the JSON file of a Coveo source, or - for standard input"), cobra.MaximumNArgs(1)),
+		Args:    needsOne("name the JSON file of a Coveo source, or - for standard input"),
 		RunE:    func(cmd *cobra.Command, args []string) error { return importSources(cmd, args[0]) },
 	}
 }
 
 // importSources loads no configuration, as the shell may just have emptied that file for the output.
 func importSources(cmd *cobra.Command, path string) error {
-	in := cmd.InOrStdin()
-	if path == "-" {
-		path = "standard input"
-	} else {
-		file, err := os.Open(path)
-		if err != nil {
-			return asUsage(fmt.Errorf("cannot import: %w", err))
-		}
-		defer file.Close()
-		in = file
+	in, err := openInput(cmd, path)
+	if err != nil {
+		return err
 	}
+	defer in.Close()
 	result, err := coveo.Import(in)
 	if err != nil {
-		return asUsage(fmt.Errorf("cannot import %s: %w", path, err))
+		return asUsage(fmt.Errorf("cannot import %s: %w", inputName(path), err))
 	}
 	if _, err := cmd.OutOrStdout().Write(result.YAML); err != nil {
 		return err

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -13,12 +12,13 @@ import (
 )
 
 func newIndexCommand() *cobra.Command {
-	cmd := &cobra.Command{
+	cmd := asParent(&cobra.Command{
 		Use:   "index",
 		Short: "Add or remove single pages, or empty a source",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
+		Example: `  rendex index add example.com/unlinked
+  rendex index remove example.com/draft
+  rendex index empty --source example.com`,
+	})
 	cmd.PersistentFlags().String("source", "", "the `name` of the source, if the URL does not tell")
 	add := &cobra.Command{
 		Use:   "add URL...",
@@ -37,8 +37,8 @@ func newIndexCommand() *cobra.Command {
 	}, &cobra.Command{
 		Use:   "empty",
 		Short: "Delete all of a source's pages and its log",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return withIndex(cmd, emptySource(cmd)) },
+		Args:  noArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return emptySource(cmd) },
 	})
 	return cmd
 }
@@ -47,14 +47,10 @@ func newIndexCommand() *cobra.Command {
 type pageEdit func(cmd *cobra.Command, config *configs.Config, db *storage.DB, source crawl.Source, url string) error
 
 func forEachPage(cmd *cobra.Command, urls []string, edit pageEdit) error {
-	config, err := loadConfig(cmd)
-	if err != nil {
-		return err
-	}
-	return withIndexOf(cmd, config, func(db *storage.DB) error {
+	return withIndex(cmd, func(config *configs.Config, db *storage.DB) (err error) {
 		sources := make([]crawl.Source, len(urls))
 		for i, url := range urls {
-			if sources[i], err = sourceOfPage(cmd, config, db, url); err != nil {
+			if sources[i], err = sourceOfPage(cmd.Context(), config, db, sourceFlag(cmd), url); err != nil {
 				return err
 			}
 		}
@@ -67,60 +63,9 @@ func forEachPage(cmd *cobra.Command, urls []string, edit pageEdit) error {
 	})
 }
 
-// sourceOfPage returns the source that --source names, or else the one that has met the URL, covers it, or is the only one.
-func sourceOfPage(cmd *cobra.Command, config *configs.Config, db *storage.DB, url string) (source crawl.Source, err error) {
-	spellings, err := spellingsOf(config, url)
-	if err != nil {
-		return source, asUsage(err)
-	}
-	if cmd.Flag("source").Changed {
-		return knownSource(cmd, config, db, cmd.Flag("source").Value.String())
-	}
-	var names []string
-	for entry, err := range db.Log(cmd.Context(), "", storage.LogFilter{}, spellings...) {
-		if err != nil {
-			return source, err
-		}
-		if !slices.Contains(names, entry.Source) {
-			names = append(names, entry.Source)
-		}
-	}
-	if len(names) == 0 {
-		if names, err = db.Sources(cmd.Context()); err != nil {
-			return source, err
-		}
-		if source, err = config.SourceAt(url); err == nil && slices.Contains(names, source.Name) {
-			names = []string{source.Name}
-		}
-	}
-	if len(names) != 1 {
-		return source, asUsage(fmt.Errorf("%s could be in any of the sources %q: choose one with --source", spellings[0], names))
-	}
-	return knownSource(cmd, config, db, names[0])
-}
-
-// knownSource returns a source that is configured, or that has been crawled into the index.
-func knownSource(cmd *cobra.Command, config *configs.Config, db *storage.DB, name string) (source crawl.Source, err error) {
-	for _, source := range config.Sources() {
-		if source.Name == name {
-			return source, nil
-		}
-	}
-	urls, err := db.StartURLs(cmd.Context(), name)
-	if err != nil {
-		return source, err
-	}
-	if len(urls) == 0 {
-		return source, fmt.Errorf("%w: %q is not configured, and has not been crawled", storage.ErrUnknownSource, name)
-	}
-	source, err = config.SourceAt(urls[0])
-	source.Name, source.URLs = name, urls
-	return source, err
-}
-
 func addPage(cmd *cobra.Command, config *configs.Config, db *storage.DB, source crawl.Source, url string) error {
 	urls := source.URLs
-	if slices.ContainsFunc(config.Sources(), func(s crawl.Source) bool { return s.Name == source.Name }) {
+	if _, configured := configuredSource(config, source.Name); configured {
 		urls = nil
 	}
 	selections, err := config.Select(urls, source.Name)
@@ -151,20 +96,22 @@ func removePage(cmd *cobra.Command, _ *configs.Config, db *storage.DB, source cr
 	return nil
 }
 
-func emptySource(cmd *cobra.Command) func(*storage.DB) error {
-	return func(db *storage.DB) error {
-		name := cmd.Flag("source").Value.String()
+func emptySource(cmd *cobra.Command) error {
+	return withIndex(cmd, func(_ *configs.Config, db *storage.DB) error {
+		name := sourceFlag(cmd)
 		if name == "" {
 			names, err := db.Sources(cmd.Context())
-			if err != nil || len(names) != 1 {
-				return errors.Join(err, asUsage(fmt.Errorf("choose the source to empty, one of %q, with --source", names)))
+			if err != nil {
+				return err
 			}
-			name = names[0]
+			if name, err = onlyOne(names); err != nil {
+				return err
+			}
 		}
 		documents, err := db.Empty(cmd.Context(), name)
 		if err == nil {
 			fmt.Fprintf(cmd.ErrOrStderr(), "Removed %s from %s.\n", count(documents, "page"), printable(name))
 		}
 		return err
-	}
+	})
 }

@@ -39,7 +39,7 @@ func newInitCommand() *cobra.Command {
 		Use:     "init URL",
 		Short:   "Write a configuration file to start from",
 		Example: "  rendex init example.com",
-		Args:    cobra.MatchAll(needs("give the URL of your site or its sitemap"), cobra.MaximumNArgs(1)),
+		Args:    needsOne("give the URL of your site or its sitemap"),
 		RunE:    func(cmd *cobra.Command, args []string) error { return writeConfig(cmd, args[0]) },
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
+	"iter"
 	"strconv"
 	"strings"
 	"time"
@@ -16,72 +16,110 @@ import (
 	"github.com/rendex/rendex/storage"
 )
 
-func newLogCommand() *cobra.Command {
-	var source, outcome string
-	var asJSON bool
-	cmd := &cobra.Command{
-		Use:   "log [URL]",
-		Short: "List what became of each URL, or say why one is in the index or not",
-		Example: `  rendex log --outcome failed
-  rendex log https://example.com/pricing`,
-		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			filter := storage.LogFilter{Outcome: storage.Outcome(strings.ToLower(outcome))}
-			if outcome != "" && !slices.Contains(storage.Outcomes(), filter.Outcome) {
-				return asUsage(fmt.Errorf("--outcome is %q: use one of %v", outcome, storage.Outcomes()))
-			}
-			config, err := loadConfig(cmd)
-			if err != nil {
-				return err
-			}
-			var spellings []string
-			if len(args) > 0 {
-				if spellings, err = spellingsOf(config, args[0]); err != nil {
-					return asUsage(err)
-				}
-			}
-			return withIndexOf(cmd, config, func(db *storage.DB) error {
-				sources, err := db.Sources(cmd.Context())
-				if err != nil {
-					return err
-				}
-				show := explainEntry
-				if len(args) == 0 {
-					show = func(w io.Writer, e storage.LogEntry) { listEntry(w, e, source == "" && len(sources) > 1) }
-				}
-				out, shown := bufio.NewWriter(cmd.OutOrStdout()), 0
-				for entry, err := range db.Log(cmd.Context(), source, filter, spellings...) {
-					if shown++; err == nil && asJSON {
-						err = writeJSON(out, entry)
-					} else if err == nil {
-						show(out, entry)
-					}
-					if err != nil {
-						return err
-					}
-				}
-				if shown == 0 && len(args) > 0 && outcome == "" && !asJSON {
-					fmt.Fprintf(out, "%s is not in the index.\n  No crawl has met it: it is outside the site, or no sitemap, list "+
-						"or followed link leads to it.\n  To add it: %s\n", printable(spellings[0]), suggest(cmd, "index", "add", spellings[0]))
-				}
-				return out.Flush()
-			})
-		},
-	}
-	cmd.Flags().StringVar(&source, "source", "", "show only the source with this `name`")
-	cmd.Flags().StringVar(&outcome, "outcome", "", fmt.Sprintf("show only this `outcome`, one of %v", storage.Outcomes()))
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print each entry as a line of JSON")
-	return cmd
+// logCommand is one run of rendex log.
+type logCommand struct {
+	cmd             *cobra.Command
+	source, outcome string
+	asJSON          bool
 }
 
-// spellingsOf returns the URLs under which any source may know a typed one. The first is the normalised URL.
-func spellingsOf(config *configs.Config, typed string) ([]string, error) {
-	source, err := config.SourceAt(typed)
-	if err != nil {
-		return nil, err
+func newLogCommand() *cobra.Command {
+	l := &logCommand{}
+	l.cmd = &cobra.Command{
+		Use:        "log [URL]",
+		SuggestFor: []string{"status", "list", "why"},
+		Short:      "List what became of each URL, or say why one is in the index or not",
+		Example: `  rendex log --outcome failed
+  rendex log https://example.com/pricing`,
+		Args: atMostOne,
+		RunE: func(_ *cobra.Command, args []string) error { return l.run(args) },
 	}
-	normal, identity, key, err := source.Spellings(typed)
-	return []string{normal, identity, key}, err
+	flags := l.cmd.Flags()
+	flags.StringVar(&l.source, "source", "", "show only the source with this `name`")
+	flags.StringVar(&l.outcome, "outcome", "", "show only this `outcome`: "+oneOf(storage.Outcomes()))
+	flags.BoolVar(&l.asJSON, "json", false, "print each entry as a line of JSON")
+	return l.cmd
+}
+
+func (l *logCommand) run(args []string) (err error) {
+	var filter storage.LogFilter
+	if l.outcome != "" {
+		if filter.Outcome, err = choose("outcome", l.outcome, storage.Outcomes()...); err != nil {
+			return err
+		}
+	}
+	return withIndex(l.cmd, func(config *configs.Config, db *storage.DB) error {
+		if len(args) == 0 {
+			return l.list(db, filter)
+		}
+		return l.explain(config, db, filter, args[0])
+	})
+}
+
+// list prints a line for each URL.
+func (l *logCommand) list(db *storage.DB, filter storage.LogFilter) error {
+	sources, err := db.Sources(l.cmd.Context())
+	if err != nil {
+		return err
+	}
+	withSource := l.source == "" && len(sources) > 1
+	found, err := l.print(db.Log(l.cmd.Context(), l.source, filter), func(w io.Writer, e storage.LogEntry) { listEntry(w, e, withSource) })
+	if err == nil && !found {
+		fmt.Fprintf(l.cmd.ErrOrStderr(), "The log has no %s.\n", strings.TrimSpace(string(filter.Outcome)+" URLs"))
+	}
+	return err
+}
+
+// explain prints what is known of one URL.
+func (l *logCommand) explain(config *configs.Config, db *storage.DB, filter storage.LogFilter, typed string) error {
+	spellings, err := spellingsOf(config, typed)
+	if err != nil {
+		return asUsage(err)
+	}
+	found, err := l.print(db.Log(l.cmd.Context(), l.source, filter, spellings...), explainEntry)
+	if err != nil || found || l.asJSON || l.outcome != "" {
+		return err
+	}
+
+	url, out := spellings[0], l.cmd.OutOrStdout()
+	fmt.Fprintf(out, "%s is not in the index.\n", printable(url))
+	found, err = l.print(db.Log(l.cmd.Context(), l.source, filter, lookalikes(url)...), func(w io.Writer, e storage.LogEntry) {
+		fmt.Fprintln(w, "  No crawl has met it, but one has met this spelling:")
+		explainEntry(w, e)
+	})
+	if err == nil && !found {
+		_, err = fmt.Fprintf(out, "  No crawl has met it: it is outside the site, or no sitemap, list or followed link leads to it.\n"+
+			"  To add it: %s\n", suggest(l.cmd, "index", "add", url))
+	}
+	return err
+}
+
+// print writes the entries with show, or as JSON, and tells whether there were any.
+func (l *logCommand) print(entries iter.Seq2[storage.LogEntry, error], show func(io.Writer, storage.LogEntry)) (found bool, err error) {
+	out := bufio.NewWriter(l.cmd.OutOrStdout())
+	for entry, err := range entries {
+		if err != nil {
+			return found, err
+		}
+		found = true
+		if !l.asJSON {
+			show(out, entry)
+		} else if err := writeJSON(out, entry); err != nil {
+			return found, err
+		}
+	}
+	return found, out.Flush()
+}
+
+// lookalikes returns the URLs that a person takes for a normalised one: with either scheme, and with and without www
+// and a final slash.
+func lookalikes(url string) (urls []string) {
+	_, rest, _ := strings.Cut(url, "://")
+	rest = strings.TrimSuffix(strings.TrimPrefix(rest, "www."), "/")
+	for _, start := range []string{"https://", "https://www.", "http://", "http://www."} {
+		urls = append(urls, start+rest, start+rest+"/")
+	}
+	return urls
 }
 
 // listEntry writes one line, whose fields are separated by tabs.

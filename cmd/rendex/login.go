@@ -32,7 +32,7 @@ one source with a login, or if the login page is on the site itself.`,
 		Example: `  rendex login --login-url https://wiki.example.com/login --username reader
   rendex login --source wiki --visible
   rendex login --source wiki --manual`,
-		Args: cobra.MaximumNArgs(1),
+		Args: atMostOne,
 		RunE: func(cmd *cobra.Command, urls []string) error {
 			config, err := loadConfig(cmd)
 			if err != nil {
@@ -102,9 +102,7 @@ func signIn(cmd *cobra.Command, db *storage.DB, source crawl.Source, manual bool
 		return err
 	}
 
-	if jar.Note != "" {
-		fmt.Fprintln(out, "  note:", printable(jar.Note))
-	}
+	printNote(out, jar.Note)
 	opts := loginseq.SignInOptions{Report: func(step string) { fmt.Fprintln(out, " ", printable(step)) }}
 	if manual {
 		fmt.Fprintln(out, "Sign in in the window, and then press Enter here.")

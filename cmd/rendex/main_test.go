@@ -82,24 +82,34 @@ type outcome struct {
 	stdout, stderr string
 }
 
-func (u *user) start(args ...string) *running {
+// command returns a process that has not started.
+func (u *user) command(args ...string) *running {
 	u.t.Helper()
 	binary, err := os.Executable()
 	if err != nil {
 		u.t.Fatal(err)
 	}
 	ctx, cancel := context.WithTimeout(u.t.Context(), patience)
+	u.t.Cleanup(cancel)
 	r := &running{Cmd: exec.CommandContext(ctx, binary, args...)}
 	r.Dir, r.Env, r.Stdout, r.Stderr, r.WaitDelay = u.folder, u.env, &r.stdout, &r.stderr, time.Second
 	r.Stdin = strings.NewReader(u.input)
+	return r
+}
+
+// launch starts a process, which is killed if it outlasts the test.
+func (u *user) launch(r *running) *running {
+	u.t.Helper()
 	if err := r.Start(); err != nil {
 		u.t.Fatal(err)
 	}
-	u.t.Cleanup(func() {
-		cancel()
-		r.wait()
-	})
+	u.t.Cleanup(func() { r.wait() })
 	return r
+}
+
+func (u *user) start(args ...string) *running {
+	u.t.Helper()
+	return u.launch(u.command(args...))
 }
 
 func (r *running) wait() outcome {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/rendex/rendex/crawl"
 	"github.com/rendex/rendex/crawl/extract"
-	"github.com/rendex/rendex/crawl/scope"
 	"github.com/rendex/rendex/crawl/visit"
 )
 
@@ -38,11 +36,11 @@ for, and what failed, goes to standard error.`,
 		Example: `  rendex render example.com/pricing
   rendex render example.com/pricing --screenshot page.png
   rendex render example.com/pricing --visible --devtools`,
-		Args: cobra.MatchAll(needs("give the URL of the page to render"), cobra.MaximumNArgs(1)),
+		Args: needsOne("give the URL of the page to render"),
 		RunE: func(_ *cobra.Command, args []string) error { return r.run(args[0]) },
 	}
 	flags := r.cmd.Flags()
-	flags.StringVar(&r.format, "format", "text", "what to print: text, html, markdown or json")
+	flags.StringVar(&r.format, "format", "text", "the `format` to print: text, html, markdown or json")
 	flags.StringVar(&r.screenshot, "screenshot", "", "save a picture of the page to this PNG `file`")
 	flags.StringVar(&r.source, "source", "", "use the settings of the configured source with this `name`")
 	addLoginFlags(r.cmd)
@@ -51,9 +49,9 @@ for, and what failed, goes to standard error.`,
 	return r.cmd
 }
 
-func (r *renderCommand) run(typed string) error {
-	if r.format = strings.ToLower(r.format); !slices.Contains([]string{"text", "html", "markdown", "json"}, r.format) {
-		return asUsage(fmt.Errorf("--format is %q: use text, html, markdown or json", r.format))
+func (r *renderCommand) run(typed string) (err error) {
+	if r.format, err = choose("format", r.format, "text", "html", "markdown", "json"); err != nil {
+		return err
 	}
 	config, err := loadConfig(r.cmd)
 	if err != nil {
@@ -69,18 +67,20 @@ func (r *renderCommand) run(typed string) error {
 		}
 		source.Render, source.Browser.LoadMedia = visit.RenderAlways, true
 	}
-	return withVisitor(r.cmd.Context(), config.DB, source, func(visitor *visit.Visitor) error { return r.inspect(visitor, source) })
+	return r.inspect(config.DB, source)
 }
 
-func (r *renderCommand) inspect(visitor *visit.Visitor, source crawl.Source) error {
-	ctx, url := r.cmd.Context(), source.URLs[0]
+// inspect shows the page once, or in a visible browser as often as the user asks.
+func (r *renderCommand) inspect(dbPath string, source crawl.Source) error {
+	ctx := r.cmd.Context()
 	opts := visit.InspectOptions{Screenshot: r.screenshot != ""}
 	var shown bool
 	var showErr error
 	if source.Browser.Visible {
 		enter := presses(r.cmd.InOrStdin())
 		opts.Hold = func(in visit.Inspection) bool {
-			if shown, showErr = true, r.show(in); showErr != nil && !errors.Is(showErr, errReported) {
+			shown, showErr = true, r.show(in)
+			if showErr != nil && !errors.Is(showErr, errReported) {
 				return false
 			}
 			fmt.Fprintln(r.cmd.ErrOrStderr(), "The window stays open. Press Enter to capture the page again, or Ctrl-D to end.")
@@ -92,24 +92,17 @@ func (r *renderCommand) inspect(visitor *visit.Visitor, source crawl.Source) err
 			}
 		}
 	}
-	in, err := visitor.Inspect(ctx, visit.Job{URL: url, Kind: visit.KindPage}, opts)
-	if shown {
+	in, err := crawl.Inspect(ctx, dbPath, source, source.URLs[0], opts)
+	if in.Excluded != "" {
+		fmt.Fprintln(r.cmd.ErrOrStderr(), "A crawl would not index this page:", printable(in.Excluded))
+	}
+	switch {
+	case shown:
 		return showErr
-	}
-	if err != nil {
+	case err != nil:
 		return err
 	}
-	rules, err := scope.NewRules(source.Scope)
-	if err != nil {
-		return err
-	}
-	if decision := rules.Check(rules.Identify(in.URL)); decision.Action != scope.Index {
-		fmt.Fprintln(r.cmd.ErrOrStderr(), "A crawl would not index this page:", printable(decision.Rule))
-	}
-	if in.Result.Status != 0 && isDisallowed(ctx, visitor, source.Robots, in.URL) {
-		fmt.Fprintln(r.cmd.ErrOrStderr(), "A crawl would skip this page: robots.txt disallows it.")
-	}
-	return r.show(in)
+	return r.show(in.Inspection)
 }
 
 // show prints one capture. It fails if the page would not be indexed because it could not be read.
@@ -131,12 +124,14 @@ func (r *renderCommand) show(in visit.Inspection) error {
 			return err
 		}
 		for line := range strings.Lines(content) {
-			fmt.Fprintln(out, printableLine(line))
+			if _, err := fmt.Fprintln(out, printableLine(line)); err != nil {
+				return err
+			}
 		}
 		report.print(r.cmd.ErrOrStderr())
 	}
 	if outcome := in.Result.Outcome; outcome == visit.Failed || outcome == visit.Gone {
-		printError(r.cmd.ErrOrStderr(), fmt.Errorf("%s: %s", in.URL, in.Result.Reason))
+		reportError(r.cmd.ErrOrStderr(), fmt.Errorf("%s: %s", in.URL, in.Result.Reason))
 		return errReported
 	}
 	return nil

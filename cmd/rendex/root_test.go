@@ -22,6 +22,22 @@ func TestUsageErrorsCreateNothing(t *testing.T) {
 		"--limit is 0":               {"search", "tea", "--limit", "0"},
 		"`rendex export --help`":     {"export", "extra"},
 		"type one such as":           {"demo", "./folder"},
+		"did you mean search":        {"query", "tea", "--json"},
+		"did you mean list":          {"cookies", "lst"},
+		"`rendex crawl URL`":         {"index", url},
+		"did you mean --delay?":      {"crawl", url, "--dealy", "1s"},
+		"did you mean --username?":   {"crawl", url, "--user", "ann"},
+		"write --delay, with two":    {"crawl", url, "-delay=1s"},
+		"write --header, with two":   {"crawl", url, "-header", "A: b"},
+		"search -- hours -holiday":   {"search", "tea", "-hot"},
+		"nothing to search for":      {"search", " "},
+		"give a whole number":        {"search", "tea", "--limit", "ten"},
+		"such as 90m":                {"token", "--expires", "7d"},
+		`"b" is a second`:            {"render", url, "b"},
+		"serve takes only flags":     {"serve", url},
+		"write > pages.csv":          {"export", "pages.csv"},
+		"--source is empty":          {"index", "empty", "--source", ""},
+		"there is no file a.json":    {"import", "a.json"},
 	} {
 		u := newUser(t)
 		expectRefusal(t, u.run(args...), exitUsage, want)

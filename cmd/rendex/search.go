@@ -3,12 +3,15 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/rendex/rendex/configs"
 	"github.com/rendex/rendex/storage"
 	"github.com/rendex/rendex/storage/search"
 )
@@ -25,8 +28,9 @@ func newSearchCommand() *cobra.Command {
 		asJSON bool
 	)
 	cmd := &cobra.Command{
-		Use:   "search QUERY",
-		Short: "Search the index",
+		Use:        "search QUERY",
+		SuggestFor: []string{"query", "find"},
+		Short:      "Search the index",
 		Long: `Search the index, also while a crawl is running.
 
   opening hours       the words, in any form that has the same stem
@@ -39,10 +43,10 @@ func newSearchCommand() *cobra.Command {
   rendex search '"opening hours" -holiday' --json
   rendex search --filter file_type:pdf --sort -date --facet author`,
 		Args: func(cmd *cobra.Command, words []string) error {
-			if query.Browses() {
-				return nil
+			if !query.Browses() && strings.TrimSpace(strings.Join(words, "")) == "" {
+				return errors.New("there is nothing to search for: add some words")
 			}
-			return needs("there is nothing to search for: add some words")(cmd, words)
+			return nil
 		},
 		RunE: func(cmd *cobra.Command, words []string) error {
 			if query.Limit < 1 || query.Limit > search.MaxLimit {
@@ -52,16 +56,11 @@ func newSearchCommand() *cobra.Command {
 				return asUsage(err)
 			}
 			query.Text = strings.Join(words, " ")
-			config, err := loadConfig(cmd)
-			if err != nil {
-				return err
-			}
-			return withIndexOf(cmd, config, func(db *storage.DB) error {
-				searcher := search.New(db, config.Search)
+			return withIndex(cmd, func(config *configs.Config, db *storage.DB) error {
 				if !asJSON {
-					return searchAndPrint(cmd, searcher, query)
+					return searchAndPrint(cmd, db, config.Search, query)
 				}
-				response, err := searcher.Search(cmd.Context(), query)
+				response, err := search.New(db, config.Search).Search(cmd.Context(), query)
 				if err != nil {
 					return err
 				}
@@ -83,8 +82,8 @@ func newSearchCommand() *cobra.Command {
 }
 
 // searchAndPrint prints the results for a person to read, and on stderr their number and how the query was read.
-func searchAndPrint(cmd *cobra.Command, searcher *search.Searcher, query search.Query) error {
-	response, err := searcher.Search(cmd.Context(), query)
+func searchAndPrint(cmd *cobra.Command, db *storage.DB, opts search.Options, query search.Query) error {
+	response, err := search.New(db, opts).Search(cmd.Context(), query)
 	if err != nil {
 		return err
 	}
@@ -103,7 +102,7 @@ func searchAndPrint(cmd *cobra.Command, searcher *search.Searcher, query search.
 	}
 	switch shown, total := len(response.Results), count(response.Total, "result"); {
 	case response.Total == 0:
-		fmt.Fprintf(notes, "No page matches %q.\n", strings.TrimSpace(query.Text+" "+strings.Join(query.Filters, " ")))
+		return explainNoMatch(cmd, db, query)
 	case shown == 0:
 		fmt.Fprintf(notes, "--offset passes over all of %s.\n", total)
 	case shown == response.Total:
@@ -114,6 +113,29 @@ func searchAndPrint(cmd *cobra.Command, searcher *search.Searcher, query search.
 		fmt.Fprintf(notes, "%d to %d of %s.\n", query.Offset+1, query.Offset+shown, total)
 	}
 	return nil
+}
+
+func explainNoMatch(cmd *cobra.Command, db *storage.DB, query search.Query) error {
+	empty, err := isEmpty(cmd.Context(), db, query.Source)
+	switch notes := cmd.ErrOrStderr(); {
+	case err != nil:
+		return err
+	case empty:
+		fmt.Fprintf(notes, "There are no pages to search. To see what became of each URL: %s\n", suggest(cmd, "log"))
+	case query.Group != "":
+		fmt.Fprintf(notes, "No page in the group %q matches.\n", query.Group)
+	default:
+		fmt.Fprintf(notes, "No page matches %q.\n", strings.TrimSpace(query.Text+" "+strings.Join(query.Filters, " ")))
+	}
+	return nil
+}
+
+// isEmpty tells whether a source, or with no name the index, has no documents.
+func isEmpty(ctx context.Context, db *storage.DB, source string) (bool, error) {
+	for _, err := range db.Documents(ctx, source, storage.PartCitations, storage.PartHTML, storage.PartMetadata) {
+		return false, err
+	}
+	return true, nil
 }
 
 func printResults(w io.Writer, response search.Response) error {

@@ -30,7 +30,7 @@ Each source is rescanned daily unless its schedule says otherwise. At a terminal
 the link that is printed opens the console as the administrator. After Ctrl-C,
 the next start resumes the runs that were under way.`,
 		Example: "  rendex serve\n  rendex serve --listen :8080",
-		Args:    cobra.NoArgs,
+		Args:    noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			config, err := loadConfig(cmd)
 			if err != nil {
@@ -123,12 +123,6 @@ func printSources(cmd *cobra.Command, config *configs.Config, statuses []schedul
 		if s.NotCrawlable != "" && s.LastRun != nil {
 			printNote(w, "it is not rescanned: "+s.NotCrawlable)
 		}
-	}
-}
-
-func printNote(w io.Writer, note string) {
-	if note != "" {
-		fmt.Fprintln(w, "  note:", printable(note))
 	}
 }
 

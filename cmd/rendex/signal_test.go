@@ -3,6 +3,8 @@
 package main
 
 import (
+	"io"
+	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -114,4 +116,51 @@ func TestASecondSignalExitsAtOnce(t *testing.T) {
 		_ = p.Resume()
 	}
 	eventually(t, "Chrome is gone", c.browserIsGone)
+}
+
+func TestAClosedPipeEndsACommandQuietlyAndCleanly(t *testing.T) {
+	u, site, scripted := newUser(t), serve(t, recipes()), serve(t, app(""))
+	u.succeed("crawl", site.URL)
+	for _, args := range [][]string{
+		{"export"}, {"export", "--format", "csv"}, {"log"}, {"search", "tea"}, {"render", scripted.URL},
+		{"crawl", site.URL, "--dry-run", "--source", "other"},
+	} {
+		reader, writer, err := os.Pipe()
+		if err != nil {
+			t.Fatal(err)
+		}
+		reader.Close()
+		r := u.command(args...)
+		r.Stdout = writer
+		u.launch(r)
+		writer.Close()
+		if o := r.wait(); o.code != exitClosedPipe || strings.Contains(o.stderr, "pipe") {
+			t.Errorf("%q gave %+v", args, o)
+		}
+		expectEmpty(t, u.temp)
+		if files, _ := os.ReadDir(u.folder); len(files) != 1 {
+			t.Errorf("%q left %v", args, files)
+		}
+	}
+}
+
+func TestASignalEndsAWaitForInput(t *testing.T) {
+	for _, name := range []string{"import", "sitemap"} {
+		u := newUser(t)
+		r := u.command(name, "-")
+		r.Stdin = nil
+		input, err := r.StdinPipe()
+		if err != nil {
+			t.Fatal(err)
+		}
+		u.launch(r)
+		// This is more than a pipe holds, so the command is reading by the time that it is written.
+		if _, err := io.WriteString(input, strings.Repeat("https://shop.test/a\n", 10_000)); err != nil {
+			t.Fatal(err)
+		}
+		if err := r.Process.Signal(syscall.SIGINT); err != nil {
+			t.Fatal(err)
+		}
+		expectRefusal(t, r.wait(), exitFailed, "interrupted")
+	}
 }

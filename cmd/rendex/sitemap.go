@@ -5,24 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rendex/rendex/configs"
-	"github.com/rendex/rendex/crawl"
 	"github.com/rendex/rendex/crawl/scope"
 	"github.com/rendex/rendex/crawl/sitemap"
-	"github.com/rendex/rendex/crawl/visit"
 )
-
-// maxListedSitemaps ends an index that makes up its children without end.
-const maxListedSitemaps = 50_000
 
 // fileName matches the arguments that begin with a folder or a file's name, which must not be tried as a host.
 var fileName = regexp.MustCompile(`(?i)^([./~\\]|[a-z]:[\\/]|[^.:/]+(/|$)|[^/]*\.(xml|gz|txt|html?|rss|rdf|atom)$)`)
@@ -48,7 +41,7 @@ and an index is followed. A file, or - for standard input, uses no network, and
 an index's children are printed.`,
 		Example: `  rendex sitemap example.com/sitemap.xml
   rendex sitemap public/sitemap.xml --base https://example.com/sitemap.xml`,
-		Args: cobra.MatchAll(needs("give the URL or the file of a sitemap"), cobra.MaximumNArgs(1)),
+		Args: needsOne("give the URL or the file of a sitemap"),
 		RunE: func(_ *cobra.Command, args []string) error { return s.run(args[0]) },
 	}
 	flags := s.cmd.Flags()
@@ -66,8 +59,7 @@ func (s *sitemapCommand) run(arg string) error {
 	if err != nil {
 		return err
 	}
-	host, _, _ := strings.Cut(strings.ToLower(arg), "/")
-	if info, statErr := os.Stat(arg); statErr == nil && !info.IsDir() || fileName.MatchString(arg) && host != "localhost" {
+	if isFileName(arg) {
 		err = s.readFile(config, arg)
 	} else {
 		err = s.readURL(config, arg)
@@ -78,22 +70,26 @@ func (s *sitemapCommand) run(arg string) error {
 	return err
 }
 
+// isFileName tells whether an argument names a file, which need not exist, and not a URL.
+func isFileName(arg string) bool {
+	if info, err := os.Stat(arg); err == nil && !info.IsDir() {
+		return true
+	}
+	host, _, _ := strings.Cut(arg, "/")
+	return fileName.MatchString(arg) && !strings.EqualFold(host, "localhost")
+}
+
 func (s *sitemapCommand) readFile(config *configs.Config, name string) error {
 	parser, err := s.fileParser(config)
 	if err != nil {
 		return asUsage(err)
 	}
-	input := s.cmd.InOrStdin()
-	if name != "-" {
-		file, err := os.Open(name)
-		if errors.Is(err, fs.ErrNotExist) {
-			return asUsage(fmt.Errorf("there is no file %s: correct the path, or give a URL that begins with https://", name))
-		} else if err != nil {
-			return err
-		}
-		defer file.Close()
-		input = file
+	input, err := openInput(s.cmd, name)
+	if err != nil {
+		return fmt.Errorf("%w, or give a URL that begins with https://", err)
 	}
+	defer input.Close()
+	name = inputName(name)
 
 	var entries []sitemap.Entry
 	report, err := parser.Parse(input, func(entry sitemap.Entry) {
@@ -101,7 +97,9 @@ func (s *sitemapCommand) readFile(config *configs.Config, name string) error {
 		entries = append(entries, entry)
 	})
 	switch {
-	case errors.Is(err, sitemap.ErrEmptyPage) && len(report.Problems) > 0:
+	case s.cmd.Context().Err() != nil:
+		return s.cmd.Context().Err()
+	case errors.Is(err, sitemap.ErrEmptyPage) && len(report.Problems) > 0: // the problems say why
 	case err != nil && len(entries) == 0, errors.As(err, new(*sitemap.LimitError)):
 		return fmt.Errorf("%s: %w", name, err)
 	case err != nil:
@@ -122,75 +120,14 @@ func (s *sitemapCommand) fileParser(config *configs.Config) (parser sitemap.Pars
 			return parser, err
 		}
 	}
-	if sources := config.Sources(); s.source != "" {
-		i := slices.IndexFunc(sources, func(source crawl.Source) bool { return source.Name == s.source })
-		if i < 0 {
+	if s.source != "" {
+		var configured bool
+		if source, configured = configuredSource(config, s.source); !configured {
 			return parser, fmt.Errorf("no source is named %q: correct --source, or leave it out", s.source)
 		}
-		source = sources[i]
 	}
 	parser.Options, parser.AllowHTML = source.Sitemap, true
 	return parser, parser.Validate()
-}
-
-func (s *sitemapCommand) readURL(config *configs.Config, typed string) error {
-	if s.base != "" {
-		return asUsage(fmt.Errorf("--base is for a file, and there is none named %s: leave out --base to read a URL", typed))
-	}
-	source, err := config.SourceFor(typed, s.source)
-	if err != nil {
-		return asUsage(err)
-	}
-	return withVisitor(s.cmd.Context(), config.DB, source, func(visitor *visit.Visitor) error { return s.follow(visitor, source) })
-}
-
-// follow reads the source's one URL, and each sitemap below it once.
-func (s *sitemapCommand) follow(visitor *visit.Visitor, source crawl.Source) error {
-	ctx, stderr := s.cmd.Context(), s.cmd.ErrOrStderr()
-	queue := []visit.Job{{URL: source.URLs[0], Kind: visit.KindGivenSitemap}}
-	met, failed := map[string]bool{queue[0].URL: true}, 0
-	for i := 0; i < len(queue); i++ {
-		in, err := visitor.Inspect(ctx, queue[i], visit.InspectOptions{})
-		switch {
-		case err != nil:
-			return err
-		case in.Result.Outcome == visit.Read:
-			s.describe(in.URL, in.SitemapFormat, in.Result.Entries, in.Result.Reason)
-		case i == 0 || !source.Sitemap.SkipOnError:
-			return fmt.Errorf("%s: %s", in.URL, in.Result.Reason)
-		default:
-			failed, in.Result.Entries = failed+1, nil
-			fmt.Fprintln(stderr, printable(in.URL+": failed: "+in.Result.Reason))
-		}
-		if i == 0 && isDisallowed(ctx, visitor, source.Robots, in.URL) {
-			fmt.Fprintln(stderr, "  A crawl would skip this sitemap: robots.txt disallows it.")
-		}
-
-		met[in.URL] = true
-		pages := slices.DeleteFunc(in.Result.Entries, func(entry sitemap.Entry) bool {
-			if entry.Sitemap && !met[entry.URL] {
-				met[entry.URL], queue = true, append(queue, visit.Job{URL: entry.URL, Kind: visit.KindSitemap})
-			}
-			return entry.Sitemap
-		})
-		if err := s.print(pages, func(entry sitemap.Entry) string { return entry.URL }); err != nil {
-			return err
-		}
-		if len(queue) > maxListedSitemaps+1 {
-			return fmt.Errorf("the index leads to more than %d sitemaps: test one of its parts", maxListedSitemaps)
-		}
-		if i+1 < len(queue) {
-			select {
-			case <-time.After(source.DelayFor(scope.Origin(queue[i+1].URL))):
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-		}
-	}
-	if len(queue) > 1 {
-		fmt.Fprintf(stderr, "In all: %s from %s; %d failed.\n", count(len(s.printed), "URL"), count(len(queue), "sitemap"), failed)
-	}
-	return nil
 }
 
 // describe reports one sitemap.

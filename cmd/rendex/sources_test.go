@@ -27,3 +27,29 @@ func TestConfiguredSourcesAreNamedInTheLogAndCanBeNarrowed(t *testing.T) {
 		t.Errorf("left %v", left)
 	}
 }
+
+func TestASourceOfTheCommandLineIsNotCrawledWithoutItsURL(t *testing.T) {
+	u, site := newUser(t), serve(t, recipes())
+	u.succeed("crawl", site.URL)
+	expectRefusal(t, u.run("crawl"), exitUsage, "`rendex crawl "+site.URL+"/`")
+	u.succeed("crawl", site.URL, "--source", "mine")
+	expectRefusal(t, u.run("crawl", "--source", "mine"), exitUsage, "`rendex crawl "+site.URL+"/ --source mine`")
+	expectRefusal(t, u.run("crawl", "--source", "typo"), exitUsage, "no source is named")
+}
+
+func TestATrialOfAFewPagesRemovesNone(t *testing.T) {
+	u, site := newUser(t), serve(t, recipes())
+	expectText(t, u.succeed("crawl", site.URL, "--max-pages", "1").stderr, "Indexed 1 page ")
+	u.succeed("crawl", site.URL)
+	expectText(t, u.succeed("crawl", site.URL, "--max-pages", "1").stderr, "Of the 3 pages that it had before: 0 updated, 0 removed.")
+}
+
+func TestFindingNothingIsExplained(t *testing.T) {
+	u, site := newUser(t), serve(t, recipes())
+	u.succeed("crawl", site.URL)
+	expectText(t, u.succeed("log", "--outcome", "failed").stderr, "The log has no failed URLs.")
+	expectText(t, u.succeed("log", "https://"+hostOf(site)+"/tea/").stdout, "one has met this spelling", site.URL+"/tea is in the index")
+	expectText(t, u.succeed("search", "xylophone").stderr, `No page matches "xylophone"`)
+	u.succeed("index", "empty")
+	expectText(t, u.succeed("search", "tea").stderr, "no pages to search")
+}

@@ -19,7 +19,7 @@ func printSummary(w io.Writer, s crawl.Summary) {
 	}{
 		{s.Rendered, "rendered in Chrome"}, {s.Redirected, "redirected"}, {s.Skipped, "skipped"},
 		{s.Gone, "gone"}, {s.Failed, "failed"}, {s.Limited, "over a limit"},
-		{s.Duplicates, "identical to another"}, {s.Unchanged, "unchanged"}, {s.Updated, "updated"}, {s.Removed, "removed"},
+		{s.Duplicates, "identical to another"}, {s.Unchanged, "unchanged"},
 	} {
 		if detail.n > 0 {
 			details = append(details, fmt.Sprintf("%d %s", detail.n, detail.what))
@@ -39,6 +39,9 @@ func printSummary(w io.Writer, s crawl.Summary) {
 		line += fmt.Sprintf("; the source holds %d", s.Documents)
 	}
 	fmt.Fprintln(w, line+".")
+	if s.Before > 0 && s.Kept == 0 {
+		fmt.Fprintf(w, "Of the %s that it had before: %d updated, %d removed.\n", count(s.Before, "page"), s.Updated, s.Removed)
+	}
 
 	for _, failure := range s.Failures {
 		fmt.Fprintln(w, "  failed:", printable(failure.String()))
@@ -47,7 +50,7 @@ func printSummary(w io.Writer, s crawl.Summary) {
 		fmt.Fprintf(w, "  failed: %d more\n", more)
 	}
 	for _, note := range s.Notes {
-		fmt.Fprintln(w, "  note:", printable(note.String()))
+		printNote(w, note.String())
 	}
 	if s.Held > 0 {
 		fmt.Fprintf(w, "  note: kept the earlier copy of %s, as a start URL or a sitemap has failed; --allow-deletions overrides that\n",

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"fmt"
@@ -31,6 +30,15 @@ func printable(text string) string {
 		}
 		return r
 	}, text)
+}
+
+// printableLine is printable for a line of a page's text, whose tabs are kept.
+func printableLine(line string) string {
+	cells := strings.Split(strings.TrimRight(line, "\r\n"), "\t")
+	for i, cell := range cells {
+		cells[i] = printable(cell)
+	}
+	return strings.Join(cells, "\t")
 }
 
 // printableText drops the control characters of a text, but for its tabs and line feeds.
@@ -92,24 +100,9 @@ func count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// presses returns a channel that yields for each line of input and is closed at its end. A read cannot be cancelled,
-// so the goroutine lasts until then.
-func presses(input io.Reader) <-chan struct{} {
-	pressed := make(chan struct{})
-	go func() {
-		defer close(pressed)
-		for lines := bufio.NewScanner(input); lines.Scan(); {
-			pressed <- struct{}{}
-		}
-	}()
-	return pressed
-}
-
-// printableLine is printable for a line of a page's text, whose tabs are kept.
-func printableLine(line string) string {
-	cells := strings.Split(strings.TrimRight(line, "\r\n"), "\t")
-	for i, cell := range cells {
-		cells[i] = printable(cell)
+// printNote writes a remark below what it is about, unless the remark is empty.
+func printNote(w io.Writer, note string) {
+	if note != "" {
+		fmt.Fprintln(w, "  note:", printable(note))
 	}
-	return strings.Join(cells, "\t")
 }

@@ -25,7 +25,7 @@ func newTokenCommand() *cobra.Command {
 		Example: `  rendex token --user ada@example.com --group staff --expires 8h
   rendex token --admin
   rendex token --secret`,
-		Args: cobra.NoArgs,
+		Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			var token string
 			switch {

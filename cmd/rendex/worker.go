@@ -11,7 +11,6 @@ import (
 	"github.com/rendex/rendex/configs"
 	"github.com/rendex/rendex/crawl"
 	"github.com/rendex/rendex/crawl/cluster"
-	"github.com/rendex/rendex/render"
 )
 
 func newWorkerCommand() *cobra.Command {
@@ -23,7 +22,7 @@ func newWorkerCommand() *cobra.Command {
 A worker needs no index and no sources. After Ctrl-C or SIGTERM it takes a few
 seconds to finish its pages, and hands back the rest.`,
 		Example: "  RENDEX_KEY=... rendex worker --nats nats://nats.example.com",
-		Args:    cobra.NoArgs,
+		Args:    noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			runAsBatch()
 			config, err := loadConfig(cmd)
@@ -42,9 +41,6 @@ seconds to finish its pages, and hands back the rest.`,
 				return asUsage(errors.New("a worker needs the address of NATS: give --nats URL, or set RENDEX_NATS"))
 			}
 			defer nats.Close()
-			if _, err := render.FindChrome(machine); errors.Is(err, render.ErrNoChrome) {
-				logger.Println("A page with scripts will end its crawl here:", err)
-			}
 			return nats.Work(cmd.Context(), machine, func(line string) { logger.Println(printable(line)) })
 		},
 	}

@@ -47,7 +47,7 @@ func TestCrawlThroughAWorker(t *testing.T) {
 	expectRefusal(t, u.run("worker"), exitUsage, "give --nats URL")
 	expectRefusal(t, u.run("worker", "--nats", "nats://me:hush/@"+address), exitUsage, "nats must be a URL")
 	expectRefusal(t, u.run("crawl", host, "--nats", address), exitUsage, "RENDEX_KEY")
-	u.env = append(u.env, "RENDEX_KEY=a key that is long enough", "NATS_PASSWORD=hush")
+	u.env = append(u.env, "RENDEX_KEY=7f3a91c04be2d856a0c9e17b43f6d28e", "NATS_PASSWORD=hush")
 	expectRefusal(t, u.run("crawl", host, "--nats", address), exitFailed, address, "user and password")
 	expectEmpty(t, u.folder)
 
