@@ -2,6 +2,7 @@ package crawl
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -32,8 +33,8 @@ var (
 	comment = regexp.MustCompile(`(?:^|\s)#.*`)
 	// unclosed is a row that ends inside a quoted cell.
 	unclosed = regexp.MustCompile(`^(?:(?:"(?:[^"]|"")*"|[^"#\t;,][^\t;,]*|)[\t;,])*"(?:[^"]|"")*$`)
-	// separator finds what stands between the cells of a row.
-	separator = regexp.MustCompile(`^(?:"(?:[^"]|"")*"\s*?|[^"\t;,]*)([\t;,])`)
+	// firstSeparator finds what ends the first cell of a row.
+	firstSeparator = regexp.MustCompile(`^(?:"(?:[^"]|"")*"\s*?|[^"\t;,]*)([\t;,])`)
 )
 
 // readURLList yields the normalised URLs in a file, or nothing if path is empty. An error is the last thing it yields.
@@ -58,30 +59,22 @@ func readURLList(path string) iter.Seq2[string, error] {
 func scanURLList(r io.Reader, table bool, yield func(string) bool) error {
 	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	lines.Buffer(nil, maxListLine)
-	found, tabs := false, true
+	found, reader := false, rowReader{table: table, separator: '\t'}
 	for number, row := range rowsOf(lines, table) {
-		// In a table, a tab in one row alone is part of a cell.
-		hasTab := strings.Contains(row, "\t")
-		cells := cellsOf(strings.TrimSpace(row), table, !table || tabs && hasTab)
-		if len(cells) == 0 {
-			continue
-		}
-		tabs = hasTab
-		i := slices.IndexFunc(cells, func(cell string) bool { return strings.Contains(cell, "://") && webAddress.MatchString(cell) })
-		if i < 0 {
-			i = slices.IndexFunc(cells, webAddress.MatchString)
-		}
+		typed, blank := reader.urlIn(strings.TrimSpace(row))
 		switch {
+		case blank:
+			continue
 		case table && unclosed.MatchString(row):
 			return fmt.Errorf("line %d opens a quotation mark that is not closed: close it or remove it", number)
-		case i < 0 && !found:
+		case typed == "" && !found:
 			continue
-		case i < 0:
+		case typed == "":
 			return fmt.Errorf("line %d holds no URL: write one such as https://example.com/page, or begin the line with #", number)
-		case strings.ContainsRune(cells[i], '\uFFFD'):
+		case strings.ContainsRune(typed, '\uFFFD'):
 			return fmt.Errorf("line %d is not UTF-8: save the file as that", number)
 		}
-		url, err := scope.Start(cells[i])
+		url, err := scope.Start(typed)
 		if err != nil {
 			return fmt.Errorf("line %d: %w", number, err)
 		}
@@ -120,21 +113,67 @@ func rowsOf(lines *bufio.Scanner, table bool) iter.Seq2[int, string] {
 	}
 }
 
-// cellsOf returns the cells of a line that are not empty. A URL may hold commas and semicolons, so a line that begins
-// with one is split at those only in a table.
-func cellsOf(line string, table, tabs bool) []string {
-	first, _, _ := strings.Cut(line, "\t")
-	cells := []string{comment.ReplaceAllString(first, "")}
-	if line != "" && line[0] != '#' && (table || !webAddress.MatchString(cells[0])) {
-		row := csv.NewReader(strings.NewReader(line))
-		row.LazyQuotes, row.Comma = true, '\t'
-		if match := separator.FindStringSubmatch(line); match != nil && (!tabs || line[0] == '"' || !strings.Contains(line, "\t")) {
-			row.Comma = rune(match[1][0])
-		}
-		cells, _ = row.Read() // with lazy quotes, any line is a row
+// rowReader finds the URLs in the rows of one file.
+type rowReader struct {
+	table bool
+	// separator is the likeliest one: in a table that of the row before, and else a tab.
+	separator rune
+}
+
+// urlIn returns the cell of a row that is its URL, or "". A URL may hold commas and semicolons, so a row that begins with
+// one is split at those only in a table.
+func (r *rowReader) urlIn(row string) (url string, blank bool) {
+	first, _, _ := strings.Cut(row, "\t")
+	switch first = comment.ReplaceAllString(first, ""); {
+	case strings.Trim(row, "\t;,\" ") == "", row[0] == '#':
+		return "", true
+	case !r.table && webAddress.MatchString(first):
+		return strings.TrimSpace(first), false
 	}
+	separators := r.separatorsFor(row)
+	used := separators[0]
+	for _, separator := range separators {
+		if url = urlAmong(cellsOf(row, separator)); url != "" {
+			used = separator
+			break
+		}
+	}
+	if r.table {
+		r.separator = used
+	}
+	return url, false
+}
+
+// separatorsFor returns those that a row may have, the likeliest first. What follows a quoted cell leaves no doubt.
+func (r *rowReader) separatorsFor(row string) (separators []rune) {
+	if row[0] != '"' && strings.ContainsRune(row, r.separator) {
+		separators = append(separators, r.separator)
+	}
+	if match := firstSeparator.FindStringSubmatch(row); match != nil {
+		separators = append(separators, rune(match[1][0]))
+	}
+	return append(separators, '\t', ',', ';')
+}
+
+func cellsOf(row string, separator rune) []string {
+	reader := csv.NewReader(strings.NewReader(row))
+	reader.LazyQuotes, reader.Comma = true, separator
+	cells, _ := reader.Read() // with lazy quotes, any line is a row
 	for i, cell := range cells {
 		cells[i] = strings.Trim(strings.TrimSpace(cell), `"`)
 	}
-	return slices.DeleteFunc(cells, func(cell string) bool { return cell == "" })
+	return cells
+}
+
+// urlAmong returns the first cell that is a URL with its scheme, or else the first that is one without, or "".
+func urlAmong(cells []string) (url string) {
+	for _, cell := range cells {
+		if webAddress.MatchString(cell) {
+			if strings.Contains(cell, "://") {
+				return cell
+			}
+			url = cmp.Or(url, cell)
+		}
+	}
+	return url
 }

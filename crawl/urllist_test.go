@@ -39,6 +39,16 @@ func TestURLListsAsPeopleSaveThem(t *testing.T) {
 	})
 }
 
+func TestACellMayHoldAnotherTablesSeparator(t *testing.T) {
+	for _, text := range []string{
+		"Tea\tcup,https://a.test/b;c", "Tea&nbsp;,https://a.test/b;c", "url,title\nhttps://a.test/b;c,Tea", "title;url\nTea, green;\"https://a.test/b;c\"",
+	} {
+		if got, err := listed(text+"\nhttps://a.test/d", true); err != nil || !slices.Equal(got, []string{"https://a.test/b;c", "https://a.test/d"}) {
+			t.Errorf("%q gave %q, %v", text, got, err)
+		}
+	}
+}
+
 func TestMistakesInAURLList(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                            "holds no URL",
