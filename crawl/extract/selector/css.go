@@ -31,7 +31,7 @@ type cssBranch struct {
 func compileCSS(text string) (cssList, error) {
 	var list cssList
 	var last cssBranch
-	for _, part := range slices.Backward(splitAtCommas(text)) {
+	for _, part := range slices.Backward(splitOutsideBrackets(text, ',', true)) {
 		// In "h1, h2::text" the suffix is meant for both.
 		branch := cssBranch{kind: last.kind, attribute: last.attribute}
 		suffix := valueSuffix.FindStringSubmatch(part)
@@ -54,21 +54,6 @@ func compileCSS(text string) (cssList, error) {
 	}
 	slices.Reverse(list)
 	return list, nil
-}
-
-func splitAtCommas(text string) (parts []string) {
-	depth, start := 0, 0
-	for i, c := range []byte(maskQuotes(text, true)) {
-		switch {
-		case c == '(' || c == '[':
-			depth++
-		case c == ')' || c == ']':
-			depth--
-		case c == ',' && depth == 0:
-			parts, start = append(parts, strings.TrimSpace(text[start:i])), i+1
-		}
-	}
-	return append(parts, strings.TrimSpace(text[start:]))
 }
 
 // enterShadows spells "host >>> inner" as a descendant of a marked element.

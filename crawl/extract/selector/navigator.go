@@ -11,10 +11,23 @@ import (
 // navigator is the XPath library's cursor in a tree. Unlike htmlquery's, it counts its steps, tells nodes apart in
 // constant time, hides the doctype, and gives the document its text and attributes no siblings.
 type navigator struct {
-	search     *Search
-	root, node *html.Node
+	search *Search
+	root   *html.Node
+	position
+}
+
+// position is a node or one of its attributes.
+type position struct {
+	node *html.Node
 	// attribute counts from 1, and is 0 at the node itself.
 	attribute int
+}
+
+func (p position) match() Match {
+	if p.attribute == 0 {
+		return Match{Node: p.node}
+	}
+	return Match{Kind: Attribute, Node: p.node, Value: p.node.Attr[p.attribute-1].Val}
 }
 
 func (n *navigator) NodeType() xpath.NodeType {

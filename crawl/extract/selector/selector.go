@@ -144,24 +144,3 @@ func explain(s *Selector, err *error) {
 		*err = fmt.Errorf("the selector %.200q failed: %v", s.text, cause)
 	}
 }
-
-// maskQuotes returns text with an underscore for each byte in quotes, so that punctuation can be found by position.
-// A backslash does the same to the next byte if escapes is set.
-func maskQuotes(text string, escapes bool) string {
-	masked := []byte(text)
-	var quote byte
-	for i := 0; i < len(masked); i++ {
-		switch c := masked[i]; {
-		case c == '\\' && escapes && i+1 < len(masked):
-			masked[i], masked[i+1] = '_', '_'
-			i++
-		case quote == 0 && (c == '"' || c == '\''):
-			quote = c
-		case c == quote:
-			quote = 0
-		case quote != 0:
-			masked[i] = '_'
-		}
-	}
-	return string(masked)
-}

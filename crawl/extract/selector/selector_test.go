@@ -1,6 +1,8 @@
 package selector
 
 import (
+	"flag"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -9,6 +11,11 @@ import (
 	"golang.org/x/net/html"
 	"pgregory.net/rapid"
 )
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1")
+	os.Exit(m.Run())
+}
 
 const page = `<!doctype html><html lang=ru><title>T</title><h1>Kettle <b>K2</b> red</h1>
 <table id=a><tr><th>Tags<td><a href=/s>steel</a><a href=/f>fast</a><tr><th>Size<td>1<td>2</table>

@@ -3,6 +3,7 @@ package selector
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"regexp"
 	"slices"
@@ -23,11 +24,29 @@ var (
 	attributeAtEnd = regexp.MustCompile(`(?:@|attribute::)[\w:*-]+$`)
 )
 
-// expression is an XPath. The library's compiled form keeps state while it is evaluated, so each goroutine takes one
-// from a pool.
+// expression is an XPath.
 type expression struct {
-	compiled   sync.Pool
+	whole *compiledXPath
+	// paths is set if the expression is faster taken step by step.
+	paths      union
 	findsNodes bool
+}
+
+// compiledXPath is the library's form of an expression. That keeps state while it is evaluated, so each goroutine takes
+// one from a pool.
+type compiledXPath struct{ pool sync.Pool }
+
+// newCompiledXPath needs a valid expression.
+func newCompiledXPath(text string) *compiledXPath {
+	text = orderGroups(text)
+	return &compiledXPath{sync.Pool{New: func() any { return xpath.MustCompile(text) }}}
+}
+
+// evaluate gives use the expression's value at a position. After a panic the compiled form is not used again.
+func (c *compiledXPath) evaluate(search *Search, root *html.Node, at position, use func(value any)) {
+	compiled := c.pool.Get().(*xpath.Expr)
+	use(compiled.Evaluate(&navigator{search: search, root: root, position: at}))
+	c.pool.Put(compiled)
 }
 
 func compileXPath(text string) (e *expression, err error) {
@@ -36,36 +55,43 @@ func compileXPath(text string) (e *expression, err error) {
 			e, err = nil, fmt.Errorf("%v", cause)
 		}
 	}()
-	if _, err := xpath.Compile(spellID(text)); err != nil {
-		return nil, err
-	}
-	mended, err := orderGroups(spellID(text))
-	if err != nil {
+	text = spellID(text)
+	if _, err := xpath.Compile(text); err != nil {
 		return nil, err
 	}
 	// The library stops without a word at what cannot follow an expression, unless it needs a parenthesis there.
-	if _, err := xpath.Compile("(" + mended + ")"); err != nil {
+	if _, err := xpath.Compile("(" + text + ")"); err != nil || !isBalanced(text) {
 		return nil, errors.New("something follows the end of the expression")
 	}
-	e = &expression{compiled: sync.Pool{New: func() any { return xpath.MustCompile(mended) }}}
-	e.evaluate(new(Search), &html.Node{Type: html.DocumentNode}, func(value any) {
+	e = &expression{whole: newCompiledXPath(text)}
+	empty := &html.Node{Type: html.DocumentNode}
+	e.whole.evaluate(new(Search), empty, position{node: empty}, func(value any) {
 		_, nodes := value.(*xpath.NodeIterator)
 		e.findsNodes = nodes && !attributeAtEnd.MatchString(text)
 	})
+	if needsSorting.MatchString(maskQuotes(text, false)) {
+		e.paths = cutIntoSteps(text)
+	}
 	return e, nil
+}
+
+// isBalanced tells whether text closes only the brackets that it has opened.
+func isBalanced(text string) bool {
+	masked := maskBrackets("("+text+")", false)
+	return strings.IndexAny(masked, ")]") == len(masked)-1
 }
 
 // spellID replaces id('name'), which the library lacks.
 func spellID(text string) string {
 	for _, at := range slices.Backward(idCall.FindAllStringSubmatchIndex(maskQuotes(text, false), -1)) {
-		text = text[:at[3]] + "(//*[@id=" + text[at[4]:at[5]] + "])" + text[at[1]:]
+		text = text[:at[3]] + "(//*[@id=" + text[at[4]:at[5]] + "])[1]" + text[at[1]:]
 	}
 	return text
 }
 
 // orderGroups makes the positions in (path)[n] count in document order. The library counts in the order in which it
 // came upon the nodes, except after a union, so the path is united with nothing. That sorts slowly among many siblings.
-func orderGroups(text string) (string, error) {
+func orderGroups(text string) string {
 	masked := maskQuotes(text, false)
 	var mended strings.Builder
 	var open []int
@@ -74,9 +100,6 @@ func orderGroups(text string) (string, error) {
 		case '(', '[':
 			open = append(open, i)
 		case ')', ']':
-			if len(open) == 0 || (masked[open[len(open)-1]] == '(') != (c == ')') {
-				return "", fmt.Errorf("a %c closes nothing", c)
-			}
 			start := open[len(open)-1]
 			open = open[:len(open)-1]
 			if c == ')' && strings.HasPrefix(strings.TrimSpace(masked[i+1:]), "[") && !endsInFunction(masked[:start]) &&
@@ -86,7 +109,7 @@ func orderGroups(text string) (string, error) {
 		}
 		mended.WriteByte(text[i])
 	}
-	return mended.String(), nil
+	return mended.String()
 }
 
 func endsInFunction(text string) bool {
@@ -94,15 +117,11 @@ func endsInFunction(text string) bool {
 	return name != nil && !slices.Contains([]string{"and", "or", "div", "mod", "-"}, name[1])
 }
 
-// evaluate gives use the expression's value. After a panic the compiled form is not used again.
-func (e *expression) evaluate(search *Search, from *html.Node, use func(value any)) {
-	compiled := e.compiled.Get().(*xpath.Expr)
-	use(compiled.Evaluate(&navigator{search: search, root: from, node: from}))
-	e.compiled.Put(compiled)
-}
-
 func (e *expression) holds(search *Search, from *html.Node) (holds bool) {
-	e.evaluate(search, from, func(value any) {
+	if e.paths != nil {
+		return len(e.paths.find(search, from)) > 0
+	}
+	e.whole.evaluate(search, from, position{node: from}, func(value any) {
 		switch value := value.(type) {
 		case *xpath.NodeIterator:
 			holds = value.MoveNext()
@@ -118,10 +137,13 @@ func (e *expression) holds(search *Search, from *html.Node) (holds bool) {
 }
 
 func (e *expression) find(search *Search, from *html.Node) (matches []Match) {
-	e.evaluate(search, from, func(value any) {
+	if e.paths != nil {
+		return matchesAt(search, e.paths.find(search, from))
+	}
+	e.whole.evaluate(search, from, position{node: from}, func(value any) {
 		switch value := value.(type) {
 		case *xpath.NodeIterator:
-			matches = inDocumentOrder(search, value)
+			matches = matchesAt(search, slices.Collect(positionsOf(value)))
 		case float64:
 			if !math.IsNaN(value) {
 				matches = []Match{{Kind: Computed, Node: from, Value: strconv.FormatFloat(value, 'f', -1, 64)}}
@@ -133,13 +155,30 @@ func (e *expression) find(search *Search, from *html.Node) (matches []Match) {
 	return matches
 }
 
-// inDocumentOrder returns each node once. It walks down only the branches that hold one.
-func inDocumentOrder(search *Search, nodes *xpath.NodeIterator) (matches []Match) {
+// positionsOf yields the nodes of a value that is a set of them.
+func positionsOf(value any) iter.Seq[position] {
+	return func(yield func(position) bool) {
+		for nodes := value.(*xpath.NodeIterator); nodes.MoveNext(); {
+			if !yield(nodes.Current().(*navigator).position) {
+				return
+			}
+		}
+	}
+}
+
+func matchesAt(search *Search, positions []position) (matches []Match) {
+	for _, at := range inDocumentOrder(search, positions) {
+		matches = append(matches, at.match())
+	}
+	return matches
+}
+
+// inDocumentOrder returns each position once. It walks down only the branches that hold one.
+func inDocumentOrder(search *Search, positions []position) (ordered []position) {
 	var top *html.Node
 	// found has an entry for each ancestor too.
 	found := map[*html.Node][]int{}
-	for nodes.MoveNext() {
-		at := nodes.Current().(*navigator)
+	for _, at := range positions {
 		for n := at.node; n != nil; n = n.Parent {
 			if _, known := found[n]; known {
 				break
@@ -161,16 +200,12 @@ func inDocumentOrder(search *Search, nodes *xpath.NodeIterator) (matches []Match
 		}
 		slices.Sort(attributes)
 		for _, attribute := range attributes {
-			if attribute == 0 {
-				matches = append(matches, Match{Node: n})
-			} else {
-				matches = append(matches, Match{Kind: Attribute, Node: n, Value: n.Attr[attribute-1].Val})
-			}
+			ordered = append(ordered, position{n, attribute})
 		}
 		for child := range n.ChildNodes() {
 			descend(child)
 		}
 	}
 	descend(top)
-	return matches
+	return ordered
 }
