@@ -101,7 +101,7 @@ func (p *plan) discountFillers() {
 // framesQuestion tells the English words that are common in questions, and yet rare in the pages that answer them.
 func framesQuestion(word string) bool {
 	switch strings.ToLower(word) {
-	case "how", "why", "what", "who", "do", "does", "can", "should", "i", "me", "my", "we", "our", "you", "your":
+	case "how", "much", "many", "why", "what", "who", "where", "do", "does", "can", "should", "i", "me", "my", "we", "our", "you", "your":
 		return true
 	}
 	return false

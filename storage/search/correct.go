@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,6 +15,8 @@ import (
 const (
 	// maxCorrections bounds the words of a query for which a correction is sought.
 	maxCorrections = 4
+	// shortWord is the length up to which most words are one slip from another.
+	shortWord = 5
 	// maxDivided is the length, in characters, of the longest run that is divided into words.
 	maxDivided = 24
 )
@@ -30,7 +33,7 @@ func (c *corpus) correct(ctx context.Context, p *plan) (string, error) {
 		word, typed, err := c.joined(ctx, p, i, end)
 		if err == nil && word == "" {
 			typed = cl.typed
-			word, err = c.replacement(ctx, typed.of(p.text))
+			word, err = c.replacementIn(ctx, p, typed.of(p.text))
 		}
 		if err != nil {
 			return "", err
@@ -88,6 +91,28 @@ func (c *corpus) parted(ctx context.Context, word string) (string, error) {
 		}
 	}
 	return "", nil
+}
+
+// replacementIn is [corpus.replacement] for a term of a query. A short word is often a right one that the site does not
+// use, so it is replaced only by what some document has together with the rarest of the words that were found.
+func (c *corpus) replacementIn(ctx context.Context, p *plan, typed string) (string, error) {
+	if len(p.wanted) >= longQuery && framesQuestion(typed) {
+		return "", nil
+	}
+	word, err := c.replacement(ctx, typed)
+	found := slices.DeleteFunc(slices.Clone(p.wanted), func(cl *clause) bool { return len(cl.hits) == 0 })
+	if err != nil || word == "" || len(found) == 0 || utf8.RuneCountInString(typed) > shortWord {
+		return word, err
+	}
+	replaced, err := c.plan(ctx, word, nil)
+	if err != nil {
+		return "", err
+	}
+	rarest := slices.MaxFunc(found, func(a, b *clause) int { return cmp.Compare(a.rarity, b.rarity) })
+	if c.match(replaced, everyWord).And(c.setOf(rarest.hits)).Len() == 0 {
+		return "", nil
+	}
+	return word, nil
 }
 
 // hyphenated matches words, without digits, that hyphens join.

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/rendex/rendex/storage/analyze"
@@ -63,7 +64,9 @@ func typedPatterns(text string) []pattern {
 		words.weight, words.fallback = partWeight, true
 		patterns = []pattern{{steps: []step{{token: whole}}, weight: 1}, words}
 	}
-	if slices.ContainsFunc(tokens, func(t analyze.Token) bool { return t.Kind == analyze.Hump }) {
+	// A4 does not stand for "a 4", which is slow to find too.
+	isInitial := len(text) > 1 && unicode.IsLetter(rune(text[0])) && unicode.IsDigit(rune(text[1]))
+	if !isInitial && slices.ContainsFunc(tokens, func(t analyze.Token) bool { return t.Kind == analyze.Hump }) {
 		patterns = append(patterns, pattern{steps: stepsOf(text, tokens, true), weight: partWeight, fallback: true})
 	}
 	return patterns

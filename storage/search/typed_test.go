@@ -19,7 +19,7 @@ func TestAnotherWayOfWritingIsFound(t *testing.T) {
 		{"en", "Send an email online", "e-mail|E-Mails|on-line", `"e-mail"|mail`},
 		{"de", "Unser Online-Shop", "onlineshop|shop", ""},
 		{"en", "The WH-1000XM4 has 16GB", "wh1000xm4|WH-1000XM4|wh 1000 xm4|1000XM4|xm4|16 GB", "wh1000xm5|32GB"},
-		{"en", "Part AB1234, 500 ml", "AB-1234|ab 1234|1234|500ml", "AB1235|AB-1235"},
+		{"en", "Part AB1234, a 500 ml", "AB-1234|ab 1234|1234|500ml", "AB1235|AB-1235|A500"},
 		{"en", "ISBN 978-3-16-148410-0, call 5551234567", "9783161484100|555-123-4567", ""},
 		{"en", "A Pixel8 with COVID-19", "pixel|pixel 8|covid19|covid", "pixel7"},
 		{"en", "Fixed in v2.4.1", "2.4.1|v2.4.1|2.4|V2.4", "2.4.2|2.41|241"},
@@ -108,6 +108,20 @@ func TestWordsThatNoPageHasAreRewritten(t *testing.T) {
 	} {
 		if response := searcher.ask(Query{Text: typed}); response.Correction != want || want != "" && response.Total == 0 {
 			t.Errorf("%q is corrected to %q with %d results, want %q", typed, response.Correction, response.Total, want)
+		}
+	}
+}
+
+func TestAShortWordIsCorrectedOnlyToOneThatFitsTheRest(t *testing.T) {
+	searcher := searcherOf(t, Options{},
+		page("join", "", "Membership is ten pounds a year."), page("beds", "", "Mulch is a prize for the hollyhocks, and for four roses."))
+	for typed, want := range map[string]string{
+		"how much is membership": "join, as ", "membership price": "join, as ", "are your roses hardy": "beds, as ",
+		"membership yeer": "join, as membership year", "mulsh": "beds, as mulch", "year holyhocks": "join beds, as year hollyhocks",
+	} {
+		response := searcher.ask(Query{Text: typed})
+		if got := ranking(response) + ", as " + response.Correction; got != want {
+			t.Errorf("%q gives %q, want %q", typed, got, want)
 		}
 	}
 }
