@@ -163,9 +163,12 @@ func (w *writer) logSkipped(ctx context.Context, id int64, reason string) error 
 
 // beside writes to a source, which it adds if need be, without its lock.
 func (db *DB) beside(ctx context.Context, source string, work func(context.Context, *writer) error) error {
-	id, err := db.ensureSource(ctx, source)
-	if err != nil {
-		return db.explain(err)
-	}
-	return (&Run{db: db, source: source, id: -id, sourceID: id}).write(ctx, work)
+	run := &Run{db: db, source: source}
+	return run.write(ctx, func(ctx context.Context, w *writer) (err error) {
+		if run.sourceID, err = ensureSource(ctx, w.tx, source); err != nil {
+			return err
+		}
+		run.id = -run.sourceID
+		return work(ctx, w)
+	})
 }

@@ -77,14 +77,27 @@ func scanDocument(rows *sql.Rows, d *Document) error {
 // Documents yields the documents of a source, or of all if the name is empty, by source and URL. They are read one at
 // a time from one snapshot, without the parts to omit. An error is the last thing it yields.
 func (db *DB) Documents(ctx context.Context, source string, omit ...Part) iter.Seq2[Document, error] {
+	return db.documents(ctx, db.readers, source, omit)
+}
+
+// Snapshot gives read the [DB.Documents] of one moment, which it may range over more than once.
+func (db *DB) Snapshot(ctx context.Context, source string, omit []Part, read func(iter.Seq2[Document, error]) error) error {
+	return transact(ctx, db.readers, func(tx *sql.Tx) error { return read(db.documents(ctx, tx, source, omit)) })
+}
+
+func (db *DB) documents(ctx context.Context, q querier, source string, omit []Part) iter.Seq2[Document, error] {
 	return func(yield func(Document, error) bool) {
-		id, err := findSource(ctx, db.readers, source)
+		id, err := findSource(ctx, q, source)
 		if err != nil {
 			yield(Document{}, err)
 			return
 		}
-		stream(ctx, db.readers, scanDocument,
-			selectDocuments(omit...)+`WHERE shown AND ? IN (0, d.source_id) ORDER BY d.source_id, d.url`, id)(yield)
+		query := selectDocuments(omit...) + `WHERE shown AND ? IN (0, d.source_id) ORDER BY d.source_id, d.url`
+		for document, err := range stream(ctx, q, scanDocument, query, id) {
+			if !yield(document, db.explain(err)) {
+				return
+			}
+		}
 	}
 }
 

@@ -122,7 +122,8 @@ func (w *writer) removeWithTwins(ctx context.Context, id int64) (urls []string, 
 	return urls, nil
 }
 
-// Empty deletes a source's documents, pushed ones too, with its log and queue, and returns the number of documents. Its pins and cookies stay.
+// Empty deletes a source's documents, pushed ones too, with its log and queue, and returns the number of documents. Its
+// pins and cookies stay. A source that had no documents, and has none of those, is deleted with its history.
 func (db *DB) Empty(ctx context.Context, source string) (documents int, err error) {
 	if _, err := findSource(ctx, db.readers, source); err != nil {
 		return 0, err
@@ -131,12 +132,19 @@ func (db *DB) Empty(ctx context.Context, source string) (documents int, err erro
 		if err := w.ask(ctx, `SELECT count(*) FROM documents WHERE source_id = ?1 AND shown`, &documents); err != nil {
 			return err
 		}
-		return w.script(ctx,
+		err := w.script(ctx,
 			`DELETE FROM placements WHERE segment_id IN (SELECT id FROM segments WHERE source_id = ?1)`,
 			`DELETE FROM segments WHERE source_id = ?1`,
 			`DELETE FROM documents WHERE source_id = ?1`,
 			`DELETE FROM urls WHERE source_id = ?1`,
 			`UPDATE runs SET finished_at = ?3 WHERE source_id = ?1 AND finished_at IS NULL`)
+		if err != nil || documents > 0 {
+			return err
+		}
+		// A refusal must outlive the source's runs, or a schedule would try the same password again.
+		const forgettable = ` AND ?1 IN (SELECT id FROM sources WHERE refusal = ''
+			EXCEPT SELECT source_id FROM jars EXCEPT SELECT source_id FROM pins)`
+		return w.script(ctx, `DELETE FROM runs WHERE source_id = ?1`+forgettable, `DELETE FROM sources WHERE id = ?1`+forgettable)
 	})
 	if err != nil {
 		return 0, err

@@ -3,7 +3,9 @@ package storage
 import (
 	"context"
 	"errors"
+	"iter"
 	"reflect"
+	"strings"
 	"testing"
 	"time"
 )
@@ -129,4 +131,31 @@ func TestOmittedPartsAreNotDecoded(t *testing.T) {
 	if !reflect.DeepEqual(got[0].Content, Content{Text: "text"}) {
 		t.Errorf("without any part: %+v", got)
 	}
+}
+
+func TestASnapshotIsTheSameEachTime(t *testing.T) {
+	db := newDB(t)
+	check(db.Push(t.Context(), "docs", []Document{{URL: page("a").URL}}))
+	check(db.Snapshot(t.Context(), "", nil, func(documents iter.Seq2[Document, error]) error {
+		before := must(collect(documents))
+		check(db.Push(t.Context(), "docs", []Document{{URL: page("b").URL}}))
+		if after := must(collect(documents)); len(before) != 1 || !reflect.DeepEqual(before, after) {
+			t.Errorf("first %v, then %v", before, after)
+		}
+		return nil
+	}))
+}
+
+func TestEmptyingForgetsASourceThatHoldsNothing(t *testing.T) {
+	newHome(t)
+	db, ctx := newDB(t), t.Context()
+	check(must(db.BeginRun(ctx, "typo", []string{origin})).Close())
+	check(db.Push(ctx, "documents", []Document{{URL: origin}}))
+	check(saveJar(t, db, "cookies", "a login"))
+	check(db.PinAdded(ctx, "pins", origin, Spelling{Key: strings.ToLower}))
+	check(db.NoteRefusal(ctx, "refused", "401"))
+	for _, source := range must(db.Sources(ctx)) {
+		must(db.Empty(ctx, source))
+	}
+	expect(t, "sources", must(db.Sources(ctx)), "cookies", "documents", "pins", "refused")
 }

@@ -14,17 +14,19 @@ import (
 )
 
 // ensureSource returns the id of the named source, which it adds if need be.
-func (db *DB) ensureSource(ctx context.Context, name string) (id int64, err error) {
-	err = db.update(ctx, func(tx *sql.Tx) error {
-		return tx.QueryRowContext(ctx, `
-			INSERT INTO sources (name) VALUES (?) ON CONFLICT DO UPDATE SET name = name RETURNING id`, name).Scan(&id)
-	})
+func ensureSource(ctx context.Context, tx *sql.Tx, name string) (id int64, err error) {
+	err = tx.QueryRowContext(ctx, `
+		INSERT INTO sources (name) VALUES (?) ON CONFLICT DO UPDATE SET name = name RETURNING id`, name).Scan(&id)
 	return id, err
 }
 
 // claimSource locks the named source, which it adds if need be.
 func (db *DB) claimSource(ctx context.Context, name string) (int64, *flock.Flock, error) {
-	id, err := db.ensureSource(ctx, name)
+	var id int64
+	err := db.update(ctx, func(tx *sql.Tx) (err error) {
+		id, err = ensureSource(ctx, tx, name)
+		return err
+	})
 	if err != nil {
 		return 0, nil, db.explain(err)
 	}
