@@ -3,12 +3,8 @@ package document
 import (
 	"bytes"
 	"encoding/binary"
-	"strconv"
 	"time"
 	"unicode/utf16"
-
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/htmlindex"
 )
 
 const compoundMark = "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -159,28 +155,5 @@ func propertyText(value raw, codePage int) string {
 	case codePage == utf16Page:
 		return value.slice(8, size).utf16()
 	}
-	encoding, err := htmlindex.Get(codePageName(codePage))
-	if err != nil {
-		encoding = charmap.Windows1252
-	}
-	text, _ := encoding.NewDecoder().Bytes(value.slice(8, size))
-	return string(text)
-}
-
-func codePageName(page int) string {
-	switch page {
-	case 932:
-		return "shift_jis"
-	case 936:
-		return "gbk"
-	case 949:
-		return "euc-kr"
-	case 950:
-		return "big5"
-	case 10000:
-		return "macintosh"
-	case 65001:
-		return "utf-8"
-	}
-	return "windows-" + strconv.Itoa(page)
+	return decodeCodePage(value.slice(8, size), codePage)
 }

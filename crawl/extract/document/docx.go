@@ -32,12 +32,7 @@ func tagOfStyle(s *scanner, known map[string]string) string {
 	for e := range s.elements() {
 		switch e.name {
 		case "name":
-			name := strings.ToLower(e.attr("val"))
-			level, _ := strconv.Atoi(strings.TrimPrefix(name, "heading "))
-			switch {
-			case name == "title", level > 0 && strings.HasPrefix(name, "heading "):
-				byName = headingTag(level)
-			case name == "toc heading":
+			if byName = headingOfStyle(e.attr("val")); strings.EqualFold(e.attr("val"), "toc heading") {
 				byName = "p"
 			}
 		case "basedOn":
@@ -50,4 +45,13 @@ func tagOfStyle(s *scanner, known map[string]string) string {
 		byProperties = "" // a numbered heading
 	}
 	return cmp.Or(byName, byProperties, inherited)
+}
+
+// headingOfStyle returns the tag for the name of one of Word's own heading styles, or "".
+func headingOfStyle(name string) string {
+	number, isHeading := strings.CutPrefix(strings.ToLower(name), "heading ")
+	if level, _ := strconv.Atoi(number); isHeading && level > 0 || strings.EqualFold(name, "title") {
+		return headingTag(level)
+	}
+	return ""
 }

@@ -197,22 +197,21 @@ func signature(content []byte) format {
 		return formatOf("pdf")
 	case begins(`{\rtf`):
 		return formatOf("rtf")
-	case begins("PK\x03\x04"):
-		return format{family: zipFamily}
 	case begins(compoundMark):
 		return format{family: compoundFamily}
-	case begins("\x89PNG\r\n"):
-		return formatOf("png")
-	case begins("\xff\xd8\xff"):
-		return formatOf("jpg")
 	case begins("II*\x00"), begins("MM\x00*"):
 		return formatOf("tiff")
-	case begins("GIF87a"), begins("GIF89a"):
-		return formatOf("gif")
-	case begins("BM") && bitmapStart.Match(content):
-		return formatOf("bmp")
-	case begins("RIFF") && len(content) > 12 && string(content[8:12]) == "WEBP":
-		return formatOf("webp")
+	}
+	switch sniffed := http.DetectContentType(content); sniffed {
+	case "application/zip":
+		return format{family: zipFamily}
+	case "image/png", "image/jpeg", "image/gif", "image/webp":
+		return formatOf(sniffed)
+	case "image/bmp":
+		// Its mark alone also begins a text about BMW.
+		if bitmapStart.Match(content) {
+			return formatOf(sniffed)
+		}
 	}
 	return format{}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
+	"regexp"
 	"strings"
 )
 
@@ -41,15 +42,18 @@ func isEncrypted(file compound, format string, main raw) bool {
 	return file.stream("Current User").number(12, 4) == presentationToken
 }
 
+// fieldCode matches the instruction of a link, a cross-reference or a counter, which catdoc prints before the field's words.
+var fieldCode = regexp.MustCompile(`\b(?:HYPERLINK\s+"[^"]+"|HYPERLINK\s+\\l\s+"[^"]+"|(?:PAGE|NOTE)?REF\s+_\w+|SEQ\s+\S+\s+\\\*\s+\w+)` +
+	`(?:\s+\\(?:[lot]\s+"[^"]*"|\*\s+\w+|[a-z]\b))*`)
+
 func (c *conversion) readDOC(content []byte) error {
 	text, err := c.run(catdoc(), content, "-d", "utf-8", "-w", inputFile)
 	for line := range strings.Lines(string(text)) {
-		// The converter prints the code of a link before its words.
 		c.out.within("p", func() {
 			for _, field := range hyperlinkField.FindAllString(line, -1) {
 				c.out.bareLink(fieldLink(field))
 			}
-			c.out.text(hyperlinkField.ReplaceAllString(line, ""))
+			c.out.text(fieldCode.ReplaceAllString(line, ""))
 		})
 	}
 	return err
@@ -70,14 +74,5 @@ func (c *conversion) readXLS(content []byte) error {
 			}
 		})
 	}
-	return err
-}
-
-func (c *conversion) readRTF(content []byte) error {
-	if !bytes.HasSuffix(bytes.TrimRight(content, "\x00\x1a \t\r\n"), []byte("}")) {
-		return errors.New("its end is missing")
-	}
-	markup, err := c.run(unrtf(), content, "--nopict", "--html", inputFile)
-	c.writeHTML(markup)
 	return err
 }

@@ -147,3 +147,23 @@ func TestOCR(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestWordsAsTeXDrawsThem(t *testing.T) {
+	for drawn, want := range map[string]string{
+		"d´evelop\ufffepement Fran¸cois Lef`evre J´erˆome Torbj¨orn Mikul´ık ´Ecole": "développement François Lefèvre Jérôme Torbjörn Mikulík École",
+		"3\ufffedimensional non\ufffeASCII DATA\ufffeBASE \ufffe":                    "3-dimensional non-ASCII DATABASE ",
+		"`echo a` geht´s don´t y¯ ˜/bin ´":                                           "`echo a` geht´s don´t y¯ ˜/bin ´",
+	} {
+		if got := spellWords(drawn); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAFootnoteMarkIsNoPartOfItsWord(t *testing.T) {
+	p := &pdf{}
+	p.page("BT /F 10 Tf 10 50 Td (libxml2 frost) Tj /F 7 Tf 3 Ts (12) Tj /F 10 Tf 0 Ts ( in m) Tj /F 7 Tf 3 Ts (2) Tj ET", "", "")
+	p.page("BT /F 10 Tf 0 1 -1 0 50 10 Tm (libxml2) Tj ET", "", "")
+	expectMarkup(t, mustRead(t, "", p.bytes(), nil),
+		`<section id="page=1"><p>libxml2 frost 12 in m2</p></section><section id="page=2"><p>libxml2</p></section>`)
+}

@@ -51,15 +51,7 @@ func (f *pdfFile) textOf(page requests.Page) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return strings.Map(withoutMarks, text.Text), nil
-}
-
-// withoutMarks drops what PDFium puts where it has joined a word that was hyphenated at a line's end.
-func withoutMarks(r rune) rune {
-	if r == 0 || r == 2 || r == 0xfffe || r == '\r' {
-		return -1
-	}
-	return r
+	return spellWords(f.setOffFootnoteMarks(handle, text.Text)), nil
 }
 
 // writeLines joins a page's lines into paragraphs. A line that a bookmark names is a heading.
@@ -126,7 +118,7 @@ func (f *pdfFile) headline(page references.FPDF_TEXTPAGE, chars int) string {
 	isLarge := func(l line) bool { return l.size > 0.95*largest }
 	var words []string
 	for at := slices.IndexFunc(lines, isLarge); 0 <= at && at < len(lines) && isLarge(lines[at]); at++ {
-		words = append(words, strings.Map(withoutMarks, string(lines[at].text)))
+		words = append(words, spellWords(string(lines[at].text)))
 	}
 	title := joinLines(words)
 	if length := utf8.RuneCountInString(title); largest < standsOut*sizes[len(sizes)/3] || length < 4 || length > maxTitle {

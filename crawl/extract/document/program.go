@@ -15,7 +15,7 @@ import (
 const (
 	// inputFile is the name under which a program finds the file, in an otherwise empty folder.
 	inputFile = "input"
-	// outputAllowance is how many times the limit on text a program may print, as some print markup.
+	// outputAllowance is how many times the limit on text a program may print, as it adds white space and quotes.
 	outputAllowance = 4
 )
 
@@ -30,13 +30,12 @@ type Program struct {
 
 func catdoc() Program  { return Program{"catdoc", "catdoc", "DOC files"} }
 func xls2csv() Program { return Program{"xls2csv", "catdoc", "XLS files"} }
-func unrtf() Program   { return Program{"unrtf", "unrtf", "RTF files"} }
 func tesseractProgram() Program {
 	return Program{"tesseract", "tesseract-ocr", "images and scanned pages"}
 }
 
 // Converters returns the programs that read the older office formats.
-func Converters() []Program { return []Program{catdoc(), xls2csv(), unrtf()} }
+func Converters() []Program { return []Program{catdoc(), xls2csv()} }
 
 // Find returns the program's path, or says how to get it.
 func (p Program) Find() (string, error) {

@@ -118,7 +118,7 @@ func TestFilesAsAnOfficeSuiteSavesThem(t *testing.T) {
 	slides := []string{"<h2>Harvest", "A note on frost", "Medlar", link}
 	for name, want := range map[string][]string{
 		"text.docx": slices.Concat(text, structure), "text.odt": slices.Concat(text, structure), "text.pdf": text, "text.doc": text[1:],
-		"text.rtf":   {"Harvest", "<td>Quince</td>"},
+		"text.rtf":   slices.Concat(text, structure),
 		"sheet.xlsx": sheet, "sheet.ods": sheet, "sheet.xls": {"<td>Quince</td><td></td><td>12.5</td>"},
 		"slides.pptx": slides, "slides.odp": slides, "slides.ppt": slides,
 	} {
@@ -142,8 +142,8 @@ func TestFilesAsAnOfficeSuiteSavesThem(t *testing.T) {
 			if content.Title != "Café orchard report" || content.Author != "Orchard Team" {
 				t.Errorf("got %+v", content.Properties)
 			}
-			// A PDF has the date of its export, and the converter of RTF gives none.
-			if !slices.Contains([]string{"text.pdf", "text.rtf"}, name) && content.Modified.Format(time.DateOnly) != "2024-03-05" {
+			// A PDF has the date of its export.
+			if name != "text.pdf" && content.Modified.Format(time.DateOnly) != "2024-03-05" {
 				t.Errorf("modified at %v", content.Modified)
 			}
 			expectNote(t, content, "", false)
@@ -202,7 +202,7 @@ func TestDamageCrashesNothing(t *testing.T) {
 
 func TestMissingConverterIsNamed(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	for name, remedy := range map[string]string{"text.doc": "package catdoc", "sheet.xls": "package catdoc", "text.rtf": "package unrtf"} {
+	for name, remedy := range map[string]string{"text.doc": "package catdoc", "sheet.xls": "package catdoc"} {
 		_, err := read(t, name, sample(name), nil)
 		expectError(t, name, err, remedy, true)
 	}
@@ -224,6 +224,8 @@ func TestConverterThatMisbehaves(t *testing.T) {
 		return read(t, "", sample("text.doc"), change)
 	}
 	expectMarkup(t, must(convert(`echo "secret=$RENDEX_PASSWORD"`, nil)), "<p>secret= </p>")
+	expectMarkup(t, must(convert(`printf %s 'HYPERLINK "/a" \l "b" c PAGEREF _Toc1 \h 2 SEQ "Table" \* ARABIC 3 REF 4'`, nil)),
+		`<p><a href="/a"></a> c 2 3 REF 4</p>`)
 	expectNote(t, must(convert("exec yes", func(o *Options) { o.MaxText = 1000 })), "max_document_text", false)
 	_, err := convert("exit 3", nil)
 	expectError(t, "failure", err, "catdoc: exit status 3", true)

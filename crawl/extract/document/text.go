@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
@@ -20,12 +19,11 @@ import (
 const maxMarkdown, maxMarkdownSteps, maxMarkdownCells = 1 << 20, 1 << 30, 1 << 18
 
 func (c *conversion) readText(file File) error {
-	// The encoding is judged by one kilobyte, and in a text file only what is not ASCII tells.
-	sample := file.Body
-	if file.Kind.family != compoundFamily {
-		sample = bytes.TrimLeftFunc(sample, func(r rune) bool { return r < utf8.RuneSelf })
+	contentType := file.ContentType
+	if file.Kind.Name == "md" && !strings.Contains(strings.ToLower(contentType), "charset") {
+		contentType = "text/markdown; charset=utf-8" // as the programs that publish it assume
 	}
-	encoding, _, _ := charset.DetermineEncoding(sample, file.ContentType)
+	encoding, _, _ := charset.DetermineEncoding(file.Body, contentType)
 	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), file.Body)
 	switch {
 	case err != nil:

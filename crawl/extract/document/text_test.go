@@ -13,8 +13,7 @@ func TestTextAsUsersSaveIt(t *testing.T) {
 	const want = `<h1>Menu</h1><ul><li>a <a href="c.md">b</a></li></ul><table><tr><td>x</td></tr><tr><td>né</td></tr></table>`
 	for name, text := range map[string]string{
 		"clean": source, "BOM": "\ufeff" + source, "CRLF": strings.ReplaceAll(source, "\n", "\r\n"),
-		"Windows-1252": strings.ReplaceAll(source, "é", "\xe9"),
-		"UTF-16":       must(unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(source)),
+		"UTF-16": must(unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(source)),
 	} {
 		content := mustRead(t, "README.MD", []byte(text), nil)
 		markup := strings.NewReplacer("> <", "><").Replace(markupOf(content))
@@ -22,8 +21,24 @@ func TestTextAsUsersSaveIt(t *testing.T) {
 			t.Errorf("%s: got %s with %+v", name, markup, content.Properties)
 		}
 	}
-	long := strings.Repeat("a", 2000)
-	expectMarkup(t, mustRead(t, "a.txt", []byte(long+" <né>"), nil), "<pre>"+long+" &lt;né&gt;</pre>")
+}
+
+func TestEncodingOfText(t *testing.T) {
+	late := strings.Repeat("a ", 1000)
+	for _, c := range []struct{ name, contentType, body string }{
+		{"a.txt", "", "né."},
+		{"a.txt", "", "n\xe9."},
+		{"a.txt", "", late + "n\xe9."},
+		{"a.txt", "text/plain; charset=UTF-8", late + "né."},
+		{"a.txt", "text/plain; charset=iso-8859-1", "\ufeff" + late + "né."},
+		{"a.md", "text/plain", late + "né."},
+		{"a.md", "text/plain; Charset=windows-1252", "n\xe9."},
+	} {
+		file := File{Kind: Label{Name: c.name}.Kind(), Body: []byte(c.body), ContentType: c.contentType}
+		if markup := markupOf(must(newReader(nil).Read(t.Context(), file))); !strings.Contains(markup, "né.") {
+			t.Errorf("%s as %q: got %q", c.name, c.contentType, strings.TrimPrefix(markup, late))
+		}
+	}
 }
 
 func TestFrontMatter(t *testing.T) {

@@ -64,18 +64,27 @@ func (b *builder) top() *frame { return &b.open[len(b.open)-1] }
 
 // within calls fill to write the content of an element.
 func (b *builder) within(tag string, fill func(), attr ...html.Attribute) {
+	b.begin(tag, attr...)
+	fill()
+	b.end()
+}
+
+func (b *builder) begin(tag string, attr ...html.Attribute) {
 	b.open = append(b.open, frame{tag: tag, attr: attr})
 	b.separate(tag)
-	fill()
+}
+
+// end closes the innermost element.
+func (b *builder) end() {
 	closed := *b.top()
 	if closed.node != nil {
 		b.flush()
 	}
 	b.open = b.open[:len(b.open)-1]
-	if closed.node == nil && tag == "td" {
+	if closed.node == nil && closed.tag == "td" {
 		b.skipCells(1)
 	}
-	b.separate(tag)
+	b.separate(closed.tag)
 }
 
 // separate keeps an element's text from its neighbours' once there are no more elements. A row stays on one line.
