@@ -29,7 +29,7 @@ func (d *Document) describe(said *statements, w *walker, base *scope.Base) {
 	published := said.under("article:published_time", "jsonld.datePublished", "datepublished", "date", "dc.date", "dc.date.issued",
 		"dcterms.date", "dcterms.issued", "dcterms.created", "citation_publication_date", "pubdate")
 	modified := said.under("article:modified_time", "jsonld.dateModified", "datemodified", "og:updated_time", "dcterms.modified", "last-modified")
-	for _, value := range slices.Concat(published, []string{w.date}, modified) {
+	for _, value := range slices.Concat(published, []string{w.dateInContent()}, modified) {
 		if date, ok := (dates.Reader{}).Read(value); ok {
 			d.Date = date.UTC().Truncate(time.Second)
 			break

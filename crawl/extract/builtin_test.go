@@ -121,3 +121,15 @@ func TestBuiltInFieldsIgnoreWhatStandsBesideThePage(t *testing.T) {
 		}
 	}
 }
+
+func TestAPostHasADateAndAListOfPostsHasNone(t *testing.T) {
+	const (
+		post    = `<p>Text<div class=block-post-date><time datetime=2025-01-02>then</time></div>`
+		comment = `<div class=comment-date><time datetime=2026-03-04>later</time></div>`
+	)
+	for source, want := range map[string]int{post + comment: 2025, post + post: 1, comment: 1} {
+		if date := HTML(parse("<main>"+source), pageURL).Document.Date; date.Year() != want {
+			t.Errorf("%s: got %v", source, date)
+		}
+	}
+}

@@ -24,6 +24,8 @@ const (
 	kindContents
 	// kindSearch is a form with a search field.
 	kindSearch
+	// kindReply is a form for writing a comment.
+	kindReply
 	// kindTrail is a breadcrumb trail or a pager.
 	kindTrail
 	// kindTool is a button or two for copying, editing or sharing.
@@ -62,6 +64,7 @@ const (
 	traitKey
 	// traitSearch is a field for searching.
 	traitSearch
+	traitTextArea
 	traitTab
 	traitTabPanel
 	traitControl
@@ -161,8 +164,10 @@ func byTag(tag string) (kind, trait) {
 		return kindNone, traitCode
 	case "kbd":
 		return kindNone, traitKey
-	case "pre", "textarea":
+	case "pre":
 		return kindNone, traitCode | traitListing
+	case "textarea":
+		return kindNone, traitCode | traitListing | traitTextArea
 	case "nav", "search":
 		return kindNavigation, traitLandmark | traitAside | traitSection
 	case "aside":
@@ -269,6 +274,12 @@ func byWord(previous, word string) (kind, trait) {
 			return kindHeader, 0
 		}
 		return kindFooter, 0
+	case "respond", "commentform":
+		return kindReply, 0
+	case "form":
+		if previous == "comment" || previous == "comments" {
+			return kindReply, 0
+		}
 	case "copy", "clipboard", "copybtn", "share", "secedit":
 		return kindTool, 0
 	case "cookie", "cookies":

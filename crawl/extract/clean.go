@@ -188,6 +188,8 @@ func (j *judge) goes(c *suspect) bool {
 	case kindSearch:
 		// Some frameworks put a form around the whole page.
 		return c.text <= maxLabel && c.plain() <= maxCaption && c.away == 0 && !c.holds.any(traitHeading)
+	case kindReply:
+		return c.holds.any(traitTextArea) && c.text < minBulk && c.headings <= 1 && !c.holds.any(traitArticle)
 	case kindLinkBar:
 		// A minor heading may be that of a later section, such as the comments.
 		leads := j.beforeTitle(c) && (c.proseBefore == 0 || c.proseBefore <= maxLabel && (j.title.level <= 2 || j.outside(c)))

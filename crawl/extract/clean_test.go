@@ -56,6 +56,8 @@ var (
 		`<article><header><h2>KEEP</h2>by <a href=/me>KEEP</a></header>KEEP<footer>KEEP © KEEP</footer></article>`,
 		`<pre><code>KEEP <span class=copy>KEEP</span></code><button class=copy-button>site</button></pre>`,
 		`<form><h2>KEEP</h2><input name=q></form><form><input type=search>` + keptLinks + `</form><p>KEEP <a href=/next>Next</a> KEEP`,
+		`<div class=comment-respond><h3>site</h3><form><p>site.<label>site</label><textarea></textarea><button>site</button></form></div>`,
+		`<form class=contact><label>KEEP</label><textarea></textarea></form><div id=respond><h2>KEEP</h2><p>KEEP</div>`,
 		`<details><summary>KEEP</summary>KEEP</details><div hidden>KEEP</div>`,
 		`<nav class="nav nav-tabs"><a href=#a>KEEP</a><a href=#b>KEEP</a></nav><div id=nav-a role=tabpanel>` + keptLinks + `</div>`,
 		`<aside>KEEP, a remark.</aside><aside role=note>` + keptLinks + `</aside><div class=sidebar><p>KEEP</div>`,

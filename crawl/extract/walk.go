@@ -35,6 +35,8 @@ type walker struct {
 	images        []string
 	// author and date are the first that the content marks as such.
 	author, date string
+	// postDates are the times that are named like that of a post. A list of posts has several.
+	postDates []string
 
 	ids []string
 	// section is the id of the section that is open, until its first heading takes it.
@@ -290,5 +292,24 @@ func (w *walker) noteDate(n *html.Node, at place) {
 	_, marked := attr(n, "pubdate")
 	if marked || property == "datePublished" || at.inByline && w.text.Len() <= minBulk {
 		w.date, _ = attr(n, "datetime")
+	} else if namesPostDate(n) || namesPostDate(n.Parent) {
+		date, _ := attr(n, "datetime")
+		w.postDates = append(w.postDates, date)
 	}
+}
+
+func namesPostDate(n *html.Node) bool {
+	if n == nil {
+		return false
+	}
+	class, _ := attr(n, "class")
+	return strings.Contains(class, "post-date") || strings.Contains(class, "entry-date") || hasToken(class, "published")
+}
+
+// dateInContent returns the date of publication as the content gives it, or "".
+func (w *walker) dateInContent() string {
+	if w.date == "" && len(w.postDates) == 1 {
+		return w.postDates[0]
+	}
+	return w.date
 }
