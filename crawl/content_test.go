@@ -2,9 +2,11 @@ package crawl
 
 import (
 	"fmt"
+	"path/filepath"
 	"testing"
 
 	"github.com/rendex/rendex/crawl/extract"
+	"github.com/rendex/rendex/crawl/visit"
 	"github.com/rendex/rendex/storage"
 )
 
@@ -65,5 +67,19 @@ func TestTextThatMovesToItemsIsNoLoss(t *testing.T) {
 	source.Page.Scraping = []extract.Scraping{{Parts: extract.Parts{Exclude: section}, Items: []extract.SubItems{{Selector: section}}}}
 	if summary := crawl(t, db, source); summary.Updated != 12 {
 		t.Errorf("summary %+v", summary)
+	}
+}
+
+func TestALookAtAPageHasTheMetadataOfTheLastCrawlsSitemap(t *testing.T) {
+	s := newSite(t, routes{"/map": dated("/a", "2024-05-01"), "/a": named, "/robots.txt": text("User-agent: *\nDisallow: /b"), "/b": named})
+	source, path := quick(s.URL+"/map"), filepath.Join(t.TempDir(), "index.db")
+	if in := must(Inspect(t.Context(), path, source, s.URL+"/b", visit.InspectOptions{})); in.Excluded != reasonDisallowed {
+		t.Errorf("without an index, the page is excluded as %q", in.Excluded)
+	}
+	db := must(storage.OpenOrCreate(t.Context(), path))
+	defer db.Close()
+	crawl(t, db, source)
+	if in := must(Inspect(t.Context(), path, source, s.URL+"/a", visit.InspectOptions{})); len(in.Content.Metadata["priority"]) != 1 {
+		t.Errorf("the metadata are %v", in.Content.Metadata)
 	}
 }

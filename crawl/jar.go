@@ -43,28 +43,9 @@ func OpenJar(ctx context.Context, db *storage.DB, source Source, session *logins
 	return jar, nil
 }
 
-// BorrowJar is [OpenJar] for a look at a page, which adds neither an index nor a source and displaces no login. If there
-// is no index at dbPath, or the source is not in it, is busy or has another user's login, the session is left as it is
-// and nothing is saved.
-func BorrowJar(ctx context.Context, dbPath string, source Source, session *loginseq.Session) (*Jar, error) {
-	db, err := storage.Open(ctx, dbPath)
-	if errors.Is(err, storage.ErrNoIndex) {
-		return unsaved(""), nil
-	} else if err != nil {
-		return nil, err
-	}
-	jar, err := borrowJar(ctx, db, source, session)
-	if err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	return &Jar{Note: jar.Note, close: sync.OnceValue(func() error { return errors.Join(jar.Close(), db.Close()) })}, nil
-}
-
+// borrowJar is [OpenJar] for a look at a page, which adds no source and displaces no login. If the source is not in the
+// index, is busy or has another user's login, the session is left as it is and nothing is saved.
 func borrowJar(ctx context.Context, db *storage.DB, source Source, session *loginseq.Session) (*Jar, error) {
-	source, err := source.resolve()
-	if err != nil {
-		return nil, err
-	}
 	if names, err := db.Sources(ctx); err != nil || !slices.Contains(names, source.Name) {
 		return unsaved(""), err
 	}

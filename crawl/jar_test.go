@@ -77,40 +77,40 @@ func TestTheJarIsSavedDuringARunAndAfterAnInterruption(t *testing.T) {
 	}
 }
 
-func TestBorrowingAJarAddsAndDisplacesNothing(t *testing.T) {
+func TestALookAddsAndDisplacesNothing(t *testing.T) {
 	s, path := newSite(t, routes{"/": counter()}), filepath.Join(t.TempDir(), "index.db")
 	u, source := must(url.Parse(s.URL)), quick(s.URL)
 	source.Fetch.Username = "owner"
 	// look rotates the cookie, and checks what the session began with.
-	look := func(source Source, want, note string) {
+	look := func(source Source, want string) {
 		t.Helper()
-		session := loginseq.NewSession()
-		jar := must(BorrowJar(t.Context(), path, source, session))
-		got := session.CookieHeader(u)
-		session.Receive(u, http.Header{"Set-Cookie": {"visits=" + source.Fetch.Username}})
-		if err := jar.Close(); err != nil || got != want || !strings.Contains(jar.Note, note) {
-			t.Errorf("began with %q and the note %q, want %q and %q: %v", got, jar.Note, want, note, err)
-		}
+		must(0, Look(t.Context(), path, source, func(v *visit.Visitor) error {
+			if got := v.Session().CookieHeader(u); got != want {
+				t.Errorf("began with %q, want %q", got, want)
+			}
+			v.Session().Receive(u, http.Header{"Set-Cookie": {"visits=" + source.Fetch.Username}})
+			return nil
+		}))
 	}
-	look(source, "", "")
+	look(source, "")
 	if _, err := os.Stat(path); err == nil {
 		t.Fatal("an index was made")
 	}
 	db := must(storage.OpenOrCreate(t.Context(), path))
 	defer db.Close()
-	if look(source, "", ""); len(must(db.Sources(t.Context()))) > 0 {
+	if look(source, ""); len(must(db.Sources(t.Context()))) > 0 {
 		t.Error("a source was added")
 	}
 
 	crawl(t, db, source)
-	look(quick(s.URL), "", "another username")
+	look(quick(s.URL), "")
 	held := must(OpenJar(t.Context(), db, source, loginseq.NewSession()))
-	look(source, "", "another command")
+	look(source, "")
 	if err := held.Close(); err != nil {
 		t.Fatal(err)
 	}
-	look(source, "visits=1", "")
-	look(source, "visits=owner", "")
+	look(source, "visits=1")
+	look(source, "visits=owner")
 }
 
 // refusing finds every page gone, and then has its credentials refused.

@@ -11,13 +11,10 @@ import (
 	"github.com/robfig/cron/v3"
 )
 
-// ScheduleOff is the Cron of a source that the server never crawls by itself.
-const ScheduleOff = "off"
-
 // Schedule is one of the timetables by which the server crawls a source. It may be written as its Cron alone.
 type Schedule struct {
 	// Cron has the five fields of a crontab, in the server's time zone unless CRON_TZ=Zone comes first. It may also be
-	// hourly, daily, weekly, monthly, "every 90m" or [ScheduleOff].
+	// hourly, daily, weekly, monthly, "every 90m" or off.
 	Cron string `mapstructure:"cron" json:"cron"`
 	// Mode is that of the runs. If it is empty, that is the source's.
 	Mode Mode `mapstructure:"mode" json:"mode,omitempty"`
@@ -42,7 +39,7 @@ func (s Source) Timetables() ([]Timetable, error) {
 	var timetables []Timetable
 	for _, schedule := range s.Schedule {
 		written := strings.TrimSpace(schedule.Cron)
-		if slices.Contains([]string{ScheduleOff, "false", "no", "never"}, strings.ToLower(written)) {
+		if slices.Contains([]string{"off", "false", "no", "never"}, strings.ToLower(written)) {
 			if len(s.Schedule) > 1 {
 				return nil, errors.New("schedule is off and also has times: keep one of the two")
 			}

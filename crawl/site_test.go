@@ -174,6 +174,9 @@ func crawl(t *testing.T, db *storage.DB, source Source) Summary {
 	if err != nil {
 		t.Fatalf("%v (%+v)", err, summary)
 	}
+	if summary.Failed > 0 {
+		t.Log("failed:", summary.Failures) // shown only if the test fails, which they may explain
+	}
 	return summary
 }
 

@@ -37,7 +37,7 @@ func explain(host string, err error, secrets []string) *Error {
 	}
 	var (
 		explained   *Error
-		blocked     *BlockedError
+		blocked     *blockedError
 		dns         *net.DNSError
 		wrongName   x509.HostnameError
 		invalid     x509.CertificateInvalidError

@@ -13,13 +13,13 @@ import (
 	"github.com/rendex/rendex/crawl/scope"
 )
 
-// BlockedError is the refusal to connect to an address that is not public.
-type BlockedError struct {
+// blockedError is the refusal to connect to an address that is not public.
+type blockedError struct {
 	Host string
 	Addr netip.Addr
 }
 
-func (e *BlockedError) Error() string {
+func (e *blockedError) Error() string {
 	subject := e.Host + " is"
 	if e.Host != e.Addr.String() {
 		subject = fmt.Sprintf("%s is at %s,", e.Host, e.Addr)
@@ -71,7 +71,7 @@ func (g *guard) addresses(ctx context.Context, host string) ([]netip.Addr, error
 	}
 	permitted := g.permitted(ctx, host, addrs)
 	if len(permitted) == 0 {
-		return nil, &BlockedError{Host: host, Addr: addrs[0].Unmap()}
+		return nil, &blockedError{Host: host, Addr: addrs[0].Unmap()}
 	}
 	g.note(permitted)
 	return permitted, nil
@@ -101,7 +101,7 @@ func (g *guard) vet(ctx context.Context, host string) error {
 	permitted := g.permitted(ctx, host, addrs)
 	for _, addr := range addrs {
 		if !slices.Contains(permitted, addr) {
-			return &BlockedError{Host: host, Addr: addr.Unmap()}
+			return &blockedError{Host: host, Addr: addr.Unmap()}
 		}
 	}
 	g.note(permitted)

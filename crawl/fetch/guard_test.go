@@ -61,7 +61,7 @@ func (n *fakeNetwork) reaches(t *testing.T, c *Client, url string) bool {
 	if err == nil {
 		return true
 	}
-	if _, blocked := errors.AsType[*BlockedError](err); !blocked || len(n.dialled) > before {
+	if _, blocked := errors.AsType[*blockedError](err); !blocked || len(n.dialled) > before {
 		t.Errorf("%s: error %v after dialling %v", url, err, n.dialled[before:])
 	}
 	wantError(t, err, "allow_private", false)

@@ -97,7 +97,7 @@ func TestGuardHoldsBehindAProxy(t *testing.T) {
 	network.answers["start.test"] = "127.0.0.1" // too late to open a zone
 	for _, url := range []string{proxy.URL, "http://proxy.test", "http://localhost", "https://inner.test", "http://mixed.test"} {
 		_, err := c.Get(t.Context(), url+"/", nil)
-		if _, blocked := errors.AsType[*BlockedError](err); !blocked {
+		if _, blocked := errors.AsType[*blockedError](err); !blocked {
 			t.Errorf("%s: %v", url, err)
 		}
 	}

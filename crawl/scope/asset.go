@@ -13,12 +13,12 @@ func FileName(url string) string {
 	return Unescape(name)
 }
 
-// Unescape undoes the percent escapes in a name, unless that has a percent sign of its own.
-func Unescape(name string) string {
-	if plain, err := url.PathUnescape(name); err == nil {
+// Unescape undoes the percent escapes in a text, unless that has a percent sign of its own.
+func Unescape(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
 		return plain
 	}
-	return name
+	return text
 }
 
 // MayBeAsset tells whether the extension of url is that of an image, media file, archive, font, script or style sheet.

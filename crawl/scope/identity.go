@@ -64,7 +64,7 @@ func (id *identity) Identify(url string) string {
 
 func (id *identity) isIgnored(parameter string) bool {
 	name, _, _ := strings.Cut(parameter, "=")
-	return id.ignored.MatchString(readable(name))
+	return id.ignored.MatchString(Unescape(name))
 }
 
 // Key returns what two normalised URLs share if they are one page. It may not be a URL that the server knows.
@@ -90,16 +90,8 @@ func (id *identity) KeepsAnchors() bool { return id.fragments == FragmentsAll }
 var escapedLetters = regexp.MustCompile(`(?i)(?:%[89a-f][0-9a-f])+`)
 
 func lowerEscaped(escaped string) string {
-	if letters := readable(escaped); utf8.ValidString(letters) {
+	if letters := Unescape(escaped); utf8.ValidString(letters) {
 		return url.PathEscape(strings.ToLower(letters))
 	}
 	return escaped
-}
-
-// readable undoes the escapes in text, unless one is malformed.
-func readable(text string) string {
-	if plain, err := url.PathUnescape(text); err == nil {
-		return plain
-	}
-	return text
 }

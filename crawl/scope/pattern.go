@@ -142,7 +142,7 @@ func (id *identity) regex(pattern string) (matcher, error) {
 // from where URLs are shown without their escapes.
 func spellingOf(pattern string) func(url string) string {
 	if strings.ContainsFunc(pattern, func(r rune) bool { return r == ' ' || r > '~' }) {
-		return readable
+		return Unescape
 	}
 	return func(url string) string { return url }
 }

@@ -77,7 +77,7 @@ func (c *collector) add(entry Entry, base *scope.Base) {
 func (c *collector) addAlternate(link string) {
 	// Entries name each other, so most links are repeats.
 	if entry := (Entry{URL: link}); c.resolve(&entry, nil) {
-		if _, met := c.listed[entry.URL]; !met && len(c.alternates) <= MaxEntries {
+		if _, met := c.listed[entry.URL]; !met && len(c.alternates) <= maxEntries {
 			c.listed[entry.URL], c.alternates = false, append(c.alternates, entry)
 		}
 	}

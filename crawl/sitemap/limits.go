@@ -7,9 +7,9 @@ import (
 
 // The limits on one file. The protocol allows 50 MiB and 50,000 entries, which sites often exceed.
 const (
-	// MaxSize is in bytes, after decompression.
-	MaxSize    = 100 << 20
-	MaxEntries = 500_000
+	// maxSize is in bytes, after decompression.
+	maxSize    = 100 << 20
+	maxEntries = 500_000
 
 	// maxGap is the most bytes from one entry to the next. It bounds what the parser holds, and ends a bomb early.
 	maxGap = 8 << 20
@@ -47,10 +47,10 @@ func (l *limits) check() error {
 		fail("the sitemap is larger than the %d MiB that strict_sitemaps allows: "+split, strictSize>>20)
 	case l.strict && l.entries > strictEntries:
 		fail("the sitemap has more than the %d entries that strict_sitemaps allows: "+split, strictEntries)
-	case max(l.size, l.urlBytes) > MaxSize:
-		fail("the sitemap is larger than %d MiB: "+split, MaxSize>>20)
-	case l.entries > MaxEntries:
-		fail("the sitemap has over %d entries: "+split, MaxEntries)
+	case max(l.size, l.urlBytes) > maxSize:
+		fail("the sitemap is larger than %d MiB: "+split, maxSize>>20)
+	case l.entries > maxEntries:
+		fail("the sitemap has over %d entries: "+split, maxEntries)
 	case l.gap > maxGap:
 		fail("the sitemap goes on for over %d MiB without an entry: check what generates it", maxGap>>20)
 	}

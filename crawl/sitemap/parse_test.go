@@ -246,7 +246,7 @@ func TestEndlessFilesAreRefusedEarly(t *testing.T) {
 		{gzipped(first), gzipped(strings.Repeat(" ", 1<<20)), "without an entry", 1 << 20},
 		{origin + "\n", "\n#" + long, "without an entry", maxGap},
 		{"<!doctype html>", long, "without an entry", maxGap},
-		{origin + "\n", "/\n" + origin + "/\n" + origin + "/\n", "entries", MaxEntries * len(origin)},
+		{origin + "\n", "/\n" + origin + "/\n" + origin + "/\n", "entries", maxEntries * len(origin)},
 		{`<rss xml:base="/` + long + `/">`, "<item><link>a</link></item>", "100 MiB", 1 << 20},
 	} {
 		rest := &endless{text: c.repeated}
