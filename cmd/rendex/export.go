@@ -55,7 +55,8 @@ func newExportCommand() *cobra.Command {
 			}
 			return withIndex(cmd, func(_ *configs.Config, db *storage.DB) error {
 				out := bufio.NewWriterSize(cmd.OutOrStdout(), 64<<10)
-				if err := format.write(out, db.Documents(cmd.Context(), source, format.omit...)); err != nil {
+				write := func(all documents) error { return format.write(out, all) }
+				if err := db.Snapshot(cmd.Context(), source, format.omit, write); err != nil {
 					return err
 				}
 				return out.Flush()

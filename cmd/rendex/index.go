@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -109,9 +110,18 @@ func emptySource(cmd *cobra.Command) error {
 			}
 		}
 		documents, err := db.Empty(cmd.Context(), name)
-		if err == nil {
-			fmt.Fprintf(cmd.ErrOrStderr(), "Removed %s from %s.\n", count(documents, "page"), printable(name))
+		if err != nil {
+			return err
 		}
-		return err
+		left, err := db.Sources(cmd.Context())
+		if err != nil {
+			return err
+		}
+		if slices.Contains(left, name) {
+			fmt.Fprintf(cmd.ErrOrStderr(), "Removed %s from %s.\n", count(documents, "page"), printable(name))
+		} else {
+			fmt.Fprintf(cmd.ErrOrStderr(), "Removed the source %s, which had no pages.\n", printable(name))
+		}
+		return nil
 	})
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 )
 
@@ -39,7 +40,9 @@ func TestASourceOfTheCommandLineIsNotCrawledWithoutItsURL(t *testing.T) {
 
 func TestATrialOfAFewPagesRemovesNone(t *testing.T) {
 	u, site := newUser(t), serve(t, recipes())
-	expectText(t, u.succeed("crawl", site.URL, "--max-pages", "1").stderr, "Indexed 1 page ")
+	if said := u.succeed("crawl", site.URL, "--max-pages", "1").stderr; strings.Count(said, "max_pages") != 1 || len(u.export()) != 1 {
+		t.Errorf("the first crawl said %q", said)
+	}
 	u.succeed("crawl", site.URL)
 	expectText(t, u.succeed("crawl", site.URL, "--max-pages", "1").stderr, "Of the 3 pages that it had before: 0 updated, 0 removed.")
 }
@@ -52,4 +55,12 @@ func TestFindingNothingIsExplained(t *testing.T) {
 	expectText(t, u.succeed("search", "xylophone").stderr, `No page matches "xylophone"`)
 	u.succeed("index", "empty")
 	expectText(t, u.succeed("search", "tea").stderr, "no pages to search")
+}
+
+func TestASourceMadeByATypoCanBeRemoved(t *testing.T) {
+	u, site, nothing := newUser(t), serve(t, recipes()), serve(t, staticSite{})
+	u.succeed("crawl", site.URL)
+	expectRefusal(t, u.run("crawl", nothing.URL), exitFailed, "404")
+	expectText(t, u.succeed("index", "empty", "--source", hostOf(nothing)).stderr, "Removed the source")
+	expectText(t, u.succeed("index", "empty").stderr, "Removed 3 pages")
 }

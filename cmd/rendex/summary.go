@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -49,7 +50,8 @@ func printSummary(w io.Writer, s crawl.Summary) {
 	if more := s.Failed - len(s.Failures); more > 0 {
 		fmt.Fprintf(w, "  failed: %d more\n", more)
 	}
-	for _, note := range s.Notes {
+	// A limit gives many URLs the same reason, and the first stands for them.
+	for _, note := range slices.CompactFunc(slices.Clone(s.Notes), func(a, b crawl.Problem) bool { return a.Reason == b.Reason }) {
 		printNote(w, note.String())
 	}
 	if s.Held > 0 {
