@@ -1,6 +1,7 @@
 package loginseq
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -18,61 +19,91 @@ type attempt struct {
 	// wanted is the page that asked for the login, if any.
 	wanted string
 
-	page page
+	page  page
+	guard *guard
 	// session is the login's own. cookiesBefore are its cookies when the password was typed, if that has been.
 	session       *Session
-	sentPassword  bool
 	cookiesBefore map[render.CookieKey]render.Cookie
-	guard         *guard
+
 	// step is what is being done.
-	step string
+	step                                 string
+	sentUsername, sentPassword, sentCode bool
+	// followed holds the buttons that were clicked on screens without a form.
+	followed []string
+	// returned is set once the site has been opened, to see what it makes of a login at its provider.
+	returned bool
+	// waited is set once a provider's page has been given time to lead on.
+	waited bool
 }
 
-// signIn is called with the gate locked. It works on a session of its own until it has succeeded.
-func (l *Login) signIn(ctx context.Context, a attempt) (landed string, err error) {
-	own := NewSession()
+// signIn returns the page that a new login ended at. It is called with the gate locked, and works on a session of its own
+// until it has succeeded.
+func (l *Login) signIn(ctx context.Context, a attempt) (landed view, err error) {
+	a.login, a.session, a.guard = l, NewSession(), newGuard(l)
 	if a.fresh {
-		l.setConfiguredCookies(own)
+		l.setConfiguredCookies(a.session)
 	} else {
 		// The storage is left out: an app that finds a token there, though an expired one, may not show its form.
-		own.adopt(l.session.Snapshot().Cookies, nil)
+		a.session.adopt(l.session.Snapshot().Cookies, nil)
 	}
-	a.login, a.session, a.guard = l, own, newGuard(l)
-	transport := own.Transport(a.guard)
-
-	likely := false
-	use := func(p page) error {
+	transport := a.session.Transport(a.guard)
+	use := func(p page) (err error) {
 		a.page = p
-		err := a.run(ctx)
-		if landed = p.url(ctx); err != nil {
-			return a.failure(ctx, err, landed)
-		}
-		if tree, status, err := p.read(ctx); err == nil && l.isSiteOrigin(landed) {
-			likely = l.Judge(Answer{URL: landed, Landed: landed, Status: status, Tree: tree, Usable: status == http.StatusOK}).Standing == Fine
-		}
-		return p.finish(ctx)
+		landed, err = a.complete(ctx, transport)
+		return err
 	}
 	if l.site.Browser == nil {
-		err = use(newPlainPage(own, transport))
+		err = use(newPlainPage(a.session, transport))
 	} else {
-		err = withBrowser(ctx, *l.site.Browser, transport, own, use)
+		err = withBrowser(ctx, *l.site.Browser, transport, a.session, use)
 	}
 	if err != nil {
-		return "", err
+		return view{}, err
 	}
 
-	state := own.Snapshot()
+	state := a.session.Snapshot()
 	l.session.adopt(state.Cookies, state.Storage)
 	l.logins.Add(1)
 	l.generation++
 	l.sentPassword = l.sentPassword || a.sentPassword
+	likely := l.mayBePrivate(landed)
 	l.remember(func(m *Memory) {
-		// A URL with a query may hold a ticket that works once.
-		if m.SignedIn = true; likely && m.LikelyURL == "" && landed == withoutQuery(landed) {
-			m.LikelyURL = landed
+		m.SignedIn = true
+		if likely && m.LikelyURL == "" {
+			m.LikelyURL = landed.url
 		}
 	})
 	return landed, nil
+}
+
+// mayBePrivate tells whether the page that a login ended at can later show whether it stands. A URL with a query may hold
+// a ticket that works once.
+func (l *Login) mayBePrivate(v view) bool {
+	if !l.isSiteOrigin(v.url) || v.url != withoutQuery(v.url) {
+		return false
+	}
+	return l.Judge(Answer{URL: v.url, Landed: v.url, Status: v.status, Tree: v.tree, Usable: v.status == http.StatusOK}).Standing == Fine
+}
+
+// complete makes the login on the attempt's page, leaves its cookies and storage in the attempt's session, and returns
+// the page that it ended at.
+func (a *attempt) complete(ctx context.Context, transport http.RoundTripper) (view, error) {
+	if err := a.run(ctx); err != nil {
+		return view{}, a.failure(ctx, err)
+	}
+	landed, err := a.look(ctx)
+	if err != nil { // the page may be a file, or on its way to another
+		return view{url: a.page.url(ctx)}, a.page.finish(ctx)
+	}
+	if !a.sentPassword || a.isInside(landed) {
+		return landed, a.page.finish(ctx)
+	}
+	// The page could be a refusal, so the site is asked. The picture has to be taken before the page is left.
+	doubt := a.failure(ctx, unfinished(landed))
+	if err := a.page.finish(ctx); err != nil || !a.isTurnedAway(ctx, transport) {
+		return landed, err
+	}
+	return view{}, doubt
 }
 
 // remember changes what is saved with the session.
@@ -117,19 +148,29 @@ func (a *attempt) announce(step string) {
 	}
 }
 
-func (a *attempt) failure(ctx context.Context, err error, page string) error {
+// failure returns the [*Error] for a cause on the present page, unless ctx has ended.
+func (a *attempt) failure(ctx context.Context, cause error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	// A request that the guard stopped makes any login fail, and is the cause to name.
-	if stopped := a.guard.stopped(); stopped != nil {
-		err = stopped
+	cause = cmp.Or(a.guard.stopped(), cause)
+	if text := a.guard.redact(cause.Error()); text != cause.Error() {
+		cause = redactedError{text: text, refused: errors.Is(cause, ErrRefused)}
 	}
-	if text := a.guard.redact(err.Error()); text != err.Error() {
-		err = errors.New(text)
-	}
-	return &Error{Step: a.step, Page: a.guard.redact(withoutQuery(page)), Err: err, Screenshot: a.page.screenshot(ctx, a.guard)}
+	page := a.guard.redact(withoutQuery(a.page.url(ctx)))
+	return &Error{Step: a.step, Page: page, Err: cause, Screenshot: a.page.screenshot(ctx, a.guard)}
 }
+
+// redactedError stands for an error whose text held a secret. It does not wrap that, but a refusal stays one.
+type redactedError struct {
+	text    string
+	refused bool
+}
+
+func (e redactedError) Error() string { return e.text }
+
+func (e redactedError) Is(target error) bool { return e.refused && target == ErrRefused }
 
 // withoutQuery drops the parts of a URL that hold tickets and tokens.
 func withoutQuery(rawURL string) string {

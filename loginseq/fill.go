@@ -1,6 +1,7 @@
 package loginseq
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -16,10 +17,10 @@ type entry struct {
 }
 
 // entries returns what to put in the screen's fields, in reading order. login_parameters apply to the first screen.
-func (a *attempt) entries(s *screen, first bool) ([]entry, error) {
+func (a *attempt) entries(s *screen) ([]entry, error) {
 	var entries []entry
 	opts, f := a.login.opts, s.findForm()
-	if first {
+	if a.isAtFirstForm() {
 		for _, name := range slices.Sorted(maps.Keys(opts.Parameters)) {
 			fields := s.where(func(c *control) bool { return c.attr("name") == name })
 			if len(fields) == 0 {
@@ -43,6 +44,13 @@ func (a *attempt) entries(s *screen, first bool) ([]entry, error) {
 		add(f.code[0], CodeValue)
 		entries[len(entries)-1].boxes = f.code
 	}
+	if f.password != nil {
+		for _, box := range s.where(func(c *control) bool { return c.form == f.password.form && c.mustBeTicked() }) {
+			if !slices.ContainsFunc(entries, func(e entry) bool { return e.field == box }) {
+				entries = append(entries, entry{field: box, value: cmp.Or(box.attr("value"), "on")})
+			}
+		}
+	}
 	if len(entries) == 0 {
 		return nil, errors.New("the form that login_form names has no field for a login: name them in login_parameters")
 	}
@@ -50,15 +58,19 @@ func (a *attempt) entries(s *screen, first bool) ([]entry, error) {
 	return entries, nil
 }
 
-// enter fills in the entries, and returns the last field.
-func (a *attempt) enter(ctx context.Context, entries []entry) (last *control, err error) {
+// fill fills in the screen's form, and returns the last field.
+func (a *attempt) fill(ctx context.Context, s *screen) (last *control, err error) {
+	entries, err := a.entries(s)
+	if err != nil {
+		return nil, err
+	}
 	for _, e := range entries {
 		a.announce("fill " + e.field.String() + describeValue(e.value))
 		origin, err := a.page.origin(ctx, e.field)
 		if err != nil {
 			return nil, err
 		}
-		value, err := a.resolve(ctx, e.value, origin, e.field.kind == "password")
+		value, err := a.release(ctx, e.value, origin, e.field.kind == "password")
 		if err != nil {
 			return nil, err
 		}
@@ -84,8 +96,9 @@ func describeValue(value string) string {
 	return map[string]string{UsernameValue: " with the username", PasswordValue: " with the password", CodeValue: " with a one-time code"}[value]
 }
 
-// resolve returns the text that a value stands for, if it may be typed on a page of that origin.
-func (a *attempt) resolve(ctx context.Context, value, origin string, intoPasswordField bool) (string, error) {
+// release returns the text that a value stands for, if it may be typed on a page of that origin. It notes a credential
+// as sent.
+func (a *attempt) release(ctx context.Context, value, origin string, intoPasswordField bool) (string, error) {
 	l := a.login
 	if (describeValue(value) != "" || intoPasswordField) && !l.owns(origin) {
 		return "", notAllowed(origin)
@@ -95,6 +108,7 @@ func (a *attempt) resolve(ctx context.Context, value, origin string, intoPasswor
 		if l.opts.Username == "" {
 			return "", errors.New("the site asks for a username: give it with --username")
 		}
+		a.sentUsername = true
 		return l.opts.Username, nil
 	case PasswordValue:
 		if l.opts.Password == "" {
@@ -110,6 +124,7 @@ func (a *attempt) resolve(ctx context.Context, value, origin string, intoPasswor
 		}
 		code, period, err := codes.next(ctx, l.session.Memory().LastCodeStep)
 		if err == nil {
+			a.sentCode = true
 			l.remember(func(m *Memory) { m.LastCodeStep = period })
 		}
 		return code, err

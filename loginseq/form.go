@@ -10,21 +10,19 @@ import (
 var (
 	signInWords = regexp.MustCompile(`(?i)\b(log|sign)[ _-]?(in|on)\b|anmeld|einloggen|connexion|se connecter|iniciar sesi|acceder|` +
 		`accedi|entrar|inloggen|aanmelden|logga in|zaloguj|войти|вход|ログイン|登录|登入|로그인`)
-	onwardWords = regexp.MustCompile(`(?i)\b(next|continue|submit|verify|confirm|go|ok|enter|unlock|weiter|suivant|continuer|siguiente|continuar|avanti|volgende)\b|次へ|下一步`)
-	// consentWords are the answers with which a provider's question, such as "Stay signed in?", leads on.
-	consentWords  = regexp.MustCompile(`(?i)^(continue|yes|ok|accept|allow|authori[sz]e|confirm|proceed|skip( for now)?|not now|weiter|ja|continuer|oui)$`)
 	registerWords = regexp.MustCompile(`(?i)regist|sign[ _-]?up|create|join|subscribe|newsletter|new-password`)
-	// asideWords mark the buttons of a login form that do something else.
-	asideWords = regexp.MustCompile(`(?i)forgot|reset|show|hide|reveal|cancel|back|help|search|\b(with|using|another|different)\b|passkey|vergessen|oubli`)
 
 	failureWords = regexp.MustCompile(`(?i)(invalid|incorrect|wrong|bad|unknown) (user|e-?mail|password|credential|login)|` +
-		`(login|log in|sign.?in|authentication) (has )?failed|password.{0,30} (is|was) (incorrect|wrong|invalid)|account.{0,20} (locked|disabled)|` +
+		`(login|log in|sign.?in|authentication) (has )?failed|unable to (log|sign).?in|` +
+		`password.{0,30} (is|was) (incorrect|wrong|invalid)|account.{0,20} (locked|disabled)|` +
 		`(falsche|ungültige)[sr]? (passwort|benutzer|anmelde)|anmeldung fehlgeschlagen|mot de passe (incorrect|invalide)|contraseña incorrecta`)
 
-	usernameWords  = regexp.MustCompile(`(?i)user|login|log\b|e-?mail|account|identifi|benutzer|usuario|utilisateur|\buid\b`)
-	searchWords    = regexp.MustCompile(`(?i)search|query|\bq\b|suche|recherche`)
-	codeWords      = regexp.MustCompile(`(?i)one-time|otp|\botc\b|\b(2fa|mfa|tfa)|two.?factor|authenticat|verification|passcode|\bcode\b|token`)
-	otherCodeWords = regexp.MustCompile(`(?i)zip|post|product|promo|coupon|discount|voucher|country|area|bar`)
+	usernameWords = regexp.MustCompile(`(?i)user|login|log\b|e-?mail|account|identifi|benutzer|usuario|utilisateur|\buid\b`)
+	searchWords   = regexp.MustCompile(`(?i)search|query|\bq\b|suche|recherche`)
+	codeWords     = regexp.MustCompile(`(?i)one-time|otp|\botc\b|\b(2fa|mfa|tfa)|two.?factor|authenticat|verification|passcode|\bcode\b|token`)
+	// secondFactorWords tell a one-time code from a project's or a product's.
+	secondFactorWords = regexp.MustCompile(`(?i)one-time|otp|\b(2fa|mfa|tfa)|two.?(factor|step)|authenticat|verif|security code|digit`)
+	otherCodeWords    = regexp.MustCompile(`(?i)zip|post|product|promo|coupon|discount|voucher|country|area|bar`)
 )
 
 // A page with more words than these has content of its own beside a login form.
@@ -117,12 +115,22 @@ func (s *screen) codeFields(fields []*control) []*control {
 		return boxes
 	}
 	for _, c := range fields {
-		if c.attr("autocomplete") == "one-time-code" || (isCode(c) && s.words < loginScreenWords && !s.offersSignOut()) {
+		// The page that asks for the code may offer to sign out, as a way to give up.
+		if c.attr("autocomplete") == "one-time-code" ||
+			(isCode(c) && s.words < loginScreenWords && (!s.offersSignOut() || secondFactorWords.MatchString(s.headings))) {
 			return []*control{c}
 		}
 	}
 	return nil
 }
+
+// speaksOfCode tells whether the fields, or the headings, say that the code that they take is a second factor.
+func (s *screen) speaksOfCode(fields []*control) bool {
+	return len(fields) > 1 || secondFactorWords.MatchString(fields[0].hints+"\n"+s.headings)
+}
+
+// reportsFailure tells whether some short text says that a login has failed.
+func (s *screen) reportsFailure() bool { return failureWords.MatchString(s.notices.String()) }
 
 // firstStepField returns the field of a login that asks for the user's name first, or nil.
 func (s *screen) firstStepField() *control {
@@ -144,33 +152,6 @@ func (s *screen) speaksOfSignIn(field *control) bool {
 	return signInWords.MatchString(s.headings) || (button != nil && signInWords.MatchString(button.label))
 }
 
-// buttonAfter returns the button that sends a field, or nil if Enter has to do.
-func (s *screen) buttonAfter(field *control) (best *control) {
-	bestScore := 0
-	for _, c := range s.controls[slices.Index(s.controls, field)+1:] {
-		if field.form == nil && c.takesText() && best != nil {
-			break // the next group of fields
-		}
-		if !c.isButton() || (c.form != field.form && (c.form != nil || c.attr("form") == "")) || asideWords.MatchString(c.label) {
-			continue
-		}
-		score := 0
-		if signInWords.MatchString(c.label) || onwardWords.MatchString(c.label) {
-			score += 3
-		}
-		switch c.kind {
-		case "submit", "image":
-			score += 2
-		case "button":
-			score++
-		}
-		if score > bestScore {
-			best, bestScore = c, score
-		}
-	}
-	return best
-}
-
 // asksForLogin tells whether the screen has a login form, and whether that is all that it has.
 func (s *screen) asksForLogin() (asks, only bool) {
 	f := s.findForm()
@@ -184,41 +165,4 @@ func (s *screen) asksForLogin() (asks, only bool) {
 	// Notices about cookies and terms can make a login page long.
 	titled := f.password != nil && isSignInLabel(s.title) && !s.offersSignOut()
 	return true, titled || s.words < bareScreenWords || (s.words < loginScreenWords && s.speaksOfSignIn(field))
-}
-
-// isSignInLabel tells whether a line of text says "sign in" and little else, as opposed to being about signing in.
-func isSignInLabel(text string) bool {
-	for line := range strings.Lines(text) {
-		first, _, _ := strings.Cut(strings.NewReplacer(" - ", "|", " – ", "|", " · ", "|").Replace(line), "|")
-		if at := signInWords.FindStringIndex(first); at != nil && at[0] <= len("please ") && len(strings.Fields(first)) <= 4 {
-			return true
-		}
-	}
-	return false
-}
-
-// signInButton returns the first button or link that offers to sign in, or nil.
-func (s *screen) signInButton() *control {
-	for _, c := range s.controls {
-		if c.isButton() && isSignInLabel(c.label) {
-			return c
-		}
-	}
-	return nil
-}
-
-// consentButton returns the one button or link with which a provider's question leads on, or nil.
-func (s *screen) consentButton() *control {
-	if s.words >= loginScreenWords {
-		return nil
-	}
-	for _, kinds := range [][]string{{"submit", "button"}, {"link"}} {
-		found := s.where(func(c *control) bool {
-			return !c.hidden && slices.Contains(kinds, c.kind) && consentWords.MatchString(c.label)
-		})
-		if len(found) == 1 {
-			return found[0]
-		}
-	}
-	return nil
 }

@@ -1,11 +1,13 @@
 package loginseq
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -70,11 +72,29 @@ func New(opts Options, site Site, session *Session) (*Login, error) {
 // setConfiguredCookies gives a session the cookies of the options. One that names no domain goes to each start URL's
 // host, and one that names no path to all of it.
 func (l *Login) setConfiguredCookies(session *Session) {
+	header := http.Header{}
+	for _, line := range l.opts.Cookies {
+		header["Set-Cookie"] = append(header["Set-Cookie"], separateCookies(line)...)
+	}
 	for _, start := range l.site.Starts {
 		if root, err := url.Parse(originOf(start) + "/"); err == nil {
-			session.Receive(root, http.Header{"Set-Cookie": l.opts.Cookies})
+			session.Receive(root, header)
 		}
 	}
+}
+
+var cookieAttribute = regexp.MustCompile(`(?i)^\s*((expires|max-age|domain|path|samesite|priority|version|comment)\s*=|[^=]*$)`)
+
+// separateCookies returns a Set-Cookie header for each cookie of a line, which may have been copied from a Cookie header.
+func separateCookies(line string) (lines []string) {
+	for i, part := range strings.Split(line, ";") {
+		if i > 0 && cookieAttribute.MatchString(part) {
+			lines[len(lines)-1] += ";" + part
+		} else {
+			lines = append(lines, part)
+		}
+	}
+	return lines
 }
 
 // IsSet tells whether the source has a login page.
@@ -108,6 +128,9 @@ func (l *Login) isSiteOrigin(rawURL string) bool {
 }
 
 func (l *Login) isStart(rawURL string) bool { return slices.Contains(l.site.Starts, rawURL) }
+
+// firstStart returns "" if the site has no start URL.
+func (l *Login) firstStart() string { return cmp.Or(l.site.Starts...) }
 
 // The causes of a [*Error] that callers tell apart.
 var (
@@ -150,5 +173,5 @@ func (l *Login) SignIn(ctx context.Context, opts SignInOptions) (string, error) 
 		return "", ErrNeedsPerson
 	}
 	landed, err := l.signIn(ctx, attempt{SignInOptions: opts, fresh: true})
-	return withoutQuery(landed), err
+	return withoutQuery(landed.url), err
 }

@@ -1,6 +1,7 @@
 package loginseq
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/dlclark/regexp2"
+	"golang.org/x/net/html"
 
 	"github.com/rendex/rendex/crawl/extract/selector"
 )
@@ -40,7 +42,7 @@ type Options struct {
 	// SignedOut adds signs of a lost login to those that are always looked for.
 	SignedOut SignedOutWhen `mapstructure:"signed_out_when" json:"signed_out_when,omitzero"`
 
-	// Cookies are written as in a Set-Cookie header, and set as if a start URL had sent them.
+	// Cookies are written as in a Set-Cookie or a Cookie header, and set as if a start URL had sent them.
 	Cookies []string `mapstructure:"cookies" json:"-" secret:"true"`
 }
 
@@ -107,6 +109,22 @@ func (o Options) Validate() error {
 	}
 	_, err := o.SignedOut.compile()
 	return err
+}
+
+// namedForm returns the first element that login_form selects, or nil if that is not set.
+func (o Options) namedForm(tree *html.Node) (*html.Node, error) {
+	if o.Form == "" {
+		return nil, nil
+	}
+	xpath, err := selector.CompileXPath(o.Form)
+	if err != nil {
+		return nil, err
+	}
+	matches, err := new(selector.Search).Find(xpath, tree)
+	if len(matches) == 0 {
+		return nil, cmp.Or(err, errors.New("login_form matches nothing on the page"))
+	}
+	return matches[0].Node, nil
 }
 
 func (w SignedOutWhen) isSet() bool {

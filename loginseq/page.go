@@ -2,6 +2,7 @@ package loginseq
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
@@ -83,10 +84,17 @@ func (p *browserPage) fill(ctx context.Context, c *control, value string) error 
 	switch {
 	case err != nil:
 		return err
-	case c.takesText():
-		return element.Type(ctx, value, false)
+	case !c.takesText():
+		return element.Choose(ctx, value)
 	}
-	return element.Choose(ctx, value)
+	// A dialog, such as one about cookies, keeps the focus from the form behind it until it is closed.
+	if err := element.Type(ctx, value, false); !errors.As(err, new(*render.LoadError)) {
+		return err
+	}
+	if err := p.driver.Press(ctx, "Escape"); err != nil {
+		return err
+	}
+	return element.Type(ctx, value, false)
 }
 
 func (p *browserPage) submit(ctx context.Context, _ *screen, _, button *control) error {

@@ -99,7 +99,12 @@ func (p *plainPage) request(ctx context.Context, method, target string, fields u
 func (p *plainPage) url(context.Context) string { return p.location.String() }
 
 func (p *plainPage) wait(ctx context.Context, duration time.Duration) error {
-	return sleep(ctx, duration)
+	// The page cannot change meanwhile, but a site may refuse a form that comes back too soon for a person.
+	select {
+	case <-time.After(duration):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
 }
 
 func (p *plainPage) read(context.Context) (*html.Node, int, error) { return p.tree, p.status, nil }

@@ -45,9 +45,16 @@ func (c *control) has(name string) bool {
 	return has
 }
 
-// takesText tells whether a person could type into the control.
+// takesText tells whether a person could type into the control. An empty field that is read-only is so only until it has
+// the focus, to keep browsers from filling it.
 func (c *control) takesText() bool {
-	return !c.hidden && !c.has("readonly") && !c.has("disabled") && slices.Contains([]string{"text", "email", "tel", "number", "password"}, c.kind)
+	locked := c.has("disabled") || (c.has("readonly") && c.attr("value") != "")
+	return !c.hidden && !locked && slices.Contains([]string{"text", "email", "tel", "number", "password"}, c.kind)
+}
+
+// mustBeTicked tells whether the control is a box without which its form cannot be sent.
+func (c *control) mustBeTicked() bool {
+	return c.kind == "checkbox" && c.form != nil && c.has("required") && !c.has("checked") && !c.has("disabled")
 }
 
 // sameAs tells whether c is other, in a later reading of the page.

@@ -20,44 +20,38 @@ const (
 // runSequence takes the user's steps, and then checks that the site has stopped asking.
 func (a *attempt) runSequence(ctx context.Context, d *render.Driver) error {
 	a.step = "look for the first step's element"
-	if remembered, err := a.isRemembered(ctx, d); err != nil || remembered {
+	if remembered, err := a.isRemembered(ctx); err != nil || remembered {
 		return err
 	}
 	if err := a.runSteps(ctx, d, a.login.sequence.Steps, "step "); err != nil {
 		return err
 	}
 	a.step = "check the result"
-	for waits := 0; ; waits++ {
-		tree, _, err := a.page.read(ctx)
-		if err != nil {
-			return err
+	v, err := a.awaitAnswer(ctx, func(v view) error {
+		if v.passwordField() == nil || v.offersSignOut() {
+			return nil
 		}
-		s := readScreen(tree)
-		if s.passwordField() == nil || s.offersSignOut() {
-			return a.refusal(s, d.URL(ctx))
-		}
-		if !a.isUndecided(s) || waits == mostWaits {
-			return fmt.Errorf("%w: the site still shows its form; check the username and password, and that the last step sends it", ErrRefused)
-		}
-		if err := d.Wait(ctx, personPoll); err != nil {
-			return err
-		}
+		return fmt.Errorf("%w: the site still shows its form; check the username and password, and that the last step sends it", ErrRefused)
+	})
+	if err != nil {
+		return err
 	}
+	return a.refusalOn(v)
 }
 
 // isRemembered tells whether the login URL has led straight back to the site, so that the steps have nothing to act on.
-func (a *attempt) isRemembered(ctx context.Context, d *render.Driver) (bool, error) {
-	l, here := a.login, d.URL(ctx)
-	if a.fresh || !l.isSiteOrigin(here) {
+func (a *attempt) isRemembered(ctx context.Context) (bool, error) {
+	l := a.login
+	if a.fresh || !l.isSiteOrigin(a.page.url(ctx)) {
 		return false, nil
 	}
-	tree, _, err := a.page.read(ctx)
+	v, err := a.look(ctx)
 	if err != nil {
 		return false, err
 	}
-	s := readScreen(tree)
-	asks, _ := s.asksForLogin()
-	return !asks && (s.offersSignOut() || !l.isSiteOrigin(l.opts.URL) || (!l.isLoginURL(here) && !l.loginIsEverywhere())), nil
+	asks, _ := v.asksForLogin()
+	leftTheLoginPage := !l.isSiteOrigin(l.opts.URL) || (!l.isLoginURL(v.url) && !l.loginIsEverywhere())
+	return !asks && (v.offersSignOut() || leftTheLoginPage), nil
 }
 
 func (a *attempt) runSteps(ctx context.Context, d *render.Driver, steps []Step, prefix string) error {
@@ -122,7 +116,7 @@ func (a *attempt) take(ctx context.Context, d *render.Driver, step Step) error {
 	if err != nil {
 		return err
 	}
-	value, err := a.resolve(ctx, step.Value, element.Origin, element.Password && len(step.Fill) > 0)
+	value, err := a.release(ctx, step.Value, element.Origin, element.Password && len(step.Fill) > 0)
 	switch {
 	case err != nil:
 		return err

@@ -43,17 +43,11 @@ func (c codes) next(ctx context.Context, after int64) (code string, period int64
 		period = after + 1
 	}
 	start := time.Unix(period*length, 0)
-	if err := sleep(ctx, time.Until(start)); err != nil {
-		return "", 0, err
+	select {
+	case <-time.After(time.Until(start)):
+	case <-ctx.Done():
+		return "", 0, ctx.Err()
 	}
 	code, err = totp.GenerateCodeCustom(c.secret, start, c.opts)
 	return code, period, err
-}
-
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-	case <-ctx.Done():
-	}
-	return ctx.Err()
 }
