@@ -28,19 +28,20 @@ type CookieFile struct {
 	sites map[string]bool
 }
 
-// fileCookie is a cookie as Playwright writes it.
+// fileCookie is a cookie as JSON files have it.
 type fileCookie struct {
 	Name, Value, Domain, Path string
-	// Expires is in Unix seconds. It is not above zero for a session cookie.
-	Expires          float64
-	HTTPOnly, Secure bool
-	SameSite         string
+	// Expires is in Unix seconds. It is not above zero for a session cookie. Browser extensions call it ExpirationDate,
+	// and Selenium calls it Expiry.
+	Expires, ExpirationDate, Expiry float64
+	HTTPOnly, Secure                bool
+	SameSite                        string
 }
 
 var blanks = regexp.MustCompile(`[ \t]+`)
 
-// ParseCookieFile reads Netscape's cookies.txt or Playwright's storage state. It keeps what belongs to the registrable
-// domains of the given URLs, or everything if there are none. An error never quotes the file.
+// ParseCookieFile reads Netscape's cookies.txt, Playwright's storage state or a JSON list of cookies. It keeps what
+// belongs to the registrable domains of the given URLs, or everything if there are none. An error never quotes it.
 func ParseCookieFile(data []byte, siteURLs []string) (*CookieFile, error) {
 	f := &CookieFile{State: *NewSession().Snapshot()}
 	if len(siteURLs) > 0 {
@@ -57,6 +58,8 @@ func ParseCookieFile(data []byte, siteURLs []string) (*CookieFile, error) {
 	case err != nil:
 	case strings.HasPrefix(start, "{"):
 		err = f.readStorageState(text)
+	case strings.HasPrefix(start, "["):
+		err = f.readList(text)
 	default:
 		err = f.readNetscape(text)
 	}
@@ -66,7 +69,8 @@ func ParseCookieFile(data []byte, siteURLs []string) (*CookieFile, error) {
 	return f, err
 }
 
-var errNotCookies = errors.New("it is neither a Netscape cookies.txt nor a Playwright storage state: export one of those")
+var errNotCookies = errors.New("it is not a Netscape cookies.txt, with tabs between its fields, nor a JSON list of cookies " +
+	"or a Playwright storage state: export one of those")
 
 func (f *CookieFile) readNetscape(text string) error {
 	const httpOnlyMark = "#HttpOnly_"
@@ -98,9 +102,13 @@ func (f *CookieFile) readNetscape(text string) error {
 	return nil
 }
 
-// unquoteCells undoes a spreadsheet's quotation marks, if the line begins with one. Elsewhere they are part of a value.
+// quotedCell matches a last cell whose own quotation marks a spreadsheet has doubled.
+var quotedCell = regexp.MustCompile(`\t"[^"\t]*(""[^"\t]*)+"\s*$`)
+
+// unquoteCells undoes a spreadsheet's quotation marks, which it puts around every cell or around those that have any.
+// Others are part of a value.
 func unquoteCells(line string) string {
-	if !strings.HasPrefix(line, `"`) {
+	if !strings.HasPrefix(line, `"`) && !quotedCell.MatchString(line) {
 		return line
 	}
 	row := csv.NewReader(strings.NewReader(line))
@@ -128,6 +136,17 @@ func netscapeCookie(fields []string) (fileCookie, bool) {
 		c.Domain = "." + strings.TrimPrefix(c.Domain, ".")
 	}
 	return c, cmp.Or(badFlag, badSecure, badExpiry) == nil
+}
+
+func (f *CookieFile) readList(text string) error {
+	var cookies []fileCookie
+	if err := json.Unmarshal([]byte(text), &cookies); err != nil {
+		return explainJSON(text, err)
+	}
+	for _, c := range cookies {
+		f.add(c)
+	}
+	return nil
 }
 
 func (f *CookieFile) readStorageState(text string) error {
@@ -165,6 +184,10 @@ func (f *CookieFile) wants(domain string) bool { return f.sites == nil || f.site
 
 // add takes a cookie as if its own host had set it.
 func (f *CookieFile) add(c fileCookie) {
+	c.Expires = cmp.Or(c.Expires, c.ExpirationDate, c.Expiry)
+	if c.SameSite == "no_restriction" { // as browser extensions spell it
+		c.SameSite = "None"
+	}
 	host, subdomains := strings.CutPrefix(c.Domain, ".")
 	u := &url.URL{Scheme: "https", Host: host}
 	line := c.Name + "=" + c.Value + "; Path=" + c.Path + "; SameSite=" + c.SameSite

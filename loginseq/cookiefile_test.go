@@ -54,6 +54,43 @@ www.a.test|FALSE|/|FALSE|0|two|1; smuggled=1
 	}
 }
 
+func TestQuotationMarksOfAValueSurviveASpreadsheet(t *testing.T) {
+	for written, want := range map[string]string{`"a"`: `"a"`, `"""a"""`: `"a"`, `{"a":""}`: `{"a":""}`, `"{""a"":1}"`: `{"a":1}`, `""`: `""`} {
+		f, err := ParseCookieFile([]byte("a.test\tFALSE\t/\tFALSE\t0\tc\t"+written+"\r\n"), nil)
+		if got := f.State.CookieHeader(jarURL("http://a.test")); err != nil || got != "c="+want {
+			t.Errorf("%s: got %s, %v", written, got, err)
+		}
+	}
+}
+
+func TestListsOfCookies(t *testing.T) {
+	expires := time.Unix(time.Now().Unix()+3600, 0)
+	want := map[render.CookieKey]render.Cookie{
+		{Domain: ".a.test", Path: "/", Name: "id"}: {Value: "1", Expires: expires, Secure: true, HTTPOnly: true, SameSite: "None"},
+	}
+	for writer, rest := range map[string]string{
+		"an extension": `"expirationDate": %d.25, "sameSite": "no_restriction", "hostOnly": false, "storeId": null`,
+		"Puppeteer":    `"expires": %d, "sameSite": "None", "size": 3`,
+		"Selenium":     `"expiry": %d, "sameSite": "None"`,
+	} {
+		text := `[{"name": "id", "value": "1", "domain": ".a.test", "path": "/", "secure": true, "httpOnly": true, ` + rest + `}]`
+		if f, err := ParseCookieFile(fmt.Appendf(nil, text, expires.Unix()), nil); err != nil || !maps.Equal(f.State.Cookies, want) {
+			t.Errorf("%s: got %+v, %v", writer, f, err)
+		}
+	}
+}
+
+func TestConfiguredCookiesMayBeCopiedFromEitherHeader(t *testing.T) {
+	session := NewSession()
+	opts := Options{Cookies: []string{"a=1; b=2;", "c=3; Path=/app; Secure", "d=4; Max-Age=60; HttpOnly"}}
+	if _, err := New(opts, Site{Starts: []string{"https://a.test/"}}, session); err != nil {
+		t.Fatal(err)
+	}
+	if got := session.CookieHeader(jarURL("https://a.test/")); got != "a=1; b=2; d=4" || len(session.Snapshot().Cookies) != 4 {
+		t.Errorf("got %s from %v", got, session.Snapshot().Cookies)
+	}
+}
+
 func TestAddressesAreSitesOfTheirOwn(t *testing.T) {
 	f, err := ParseCookieFile([]byte("10.0.0.1 FALSE / FALSE 0 a 1\n10.9.0.1 FALSE / FALSE 0 b 1"), []string{"http://10.0.0.1:81/"})
 	if err != nil || len(f.State.Cookies) != 1 || f.Foreign != 1 {
@@ -86,9 +123,9 @@ func TestOtherFilesAreRefusedUnquoted(t *testing.T) {
 		fmt.Fprintf(&many, "a.test FALSE / FALSE 0 c%d 1\n", i)
 	}
 	for text, want := range map[string]string{
-		"id=31337; b=2":                         "neither",
-		`[{"name": "id", "value": "31337"}]`:    "neither",
-		`{"id": "31337"}`:                       "neither",
+		"id=31337; b=2":                         "not a Netscape",
+		`[{"name": "id", "value": 31337}]`:      "line 1",
+		`{"id": "31337"}`:                       "not a Netscape",
 		"{\"cookies\": [\n{\"value\": 31337}]}": "line 2: Cookies.Value cannot be a JSON number",
 		"{\n\n\"cookies\": x31337}":             "line 3 is not valid JSON",
 		many.String():                           "export fewer",

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -36,6 +36,9 @@ func ParseSequence(data []byte) (Sequence, error) {
 	text, err := decodeText(data)
 	if err != nil {
 		return Sequence{}, err
+	}
+	if !utf8.ValidString(text) { // package json would replace the letters, in selectors and values too
+		return Sequence{}, errors.New("it is not UTF-8 text: save it as UTF-8")
 	}
 	// Coveo's API holds a sequence as a string.
 	var inner string
@@ -96,8 +99,10 @@ func (m milliseconds) duration() time.Duration { return time.Duration(m) * time.
 
 // appendValid appends the steps if each is valid.
 func appendValid(steps []Step, more ...Step) ([]Step, error) {
-	if i := slices.IndexFunc(more, func(s Step) bool { return s.Validate() != nil }); i >= 0 {
-		return nil, more[i].Validate()
+	for _, step := range more {
+		if err := step.Validate(); err != nil {
+			return nil, err
+		}
 	}
 	return append(steps, more...), nil
 }

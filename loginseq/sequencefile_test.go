@@ -24,6 +24,13 @@ func expectSequence(t *testing.T, text string, want Sequence) {
 	}
 }
 
+func TestSequenceInAnotherEncodingIsRefused(t *testing.T) {
+	_, err := ParseSequence([]byte(`{"steps": [{"type": "click", "selectors": ["text/Best` + "\xe4" + `tigen"]}]}`))
+	if err == nil || !strings.Contains(err.Error(), "UTF-8") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestACoveoSequence(t *testing.T) {
 	const text = `{"name": "sso", "url": "https://id.test/*", "urlContainsValue": "app=wiki", "steps": [
 	{"waitDelayInMilliseconds": 500, "actions": [
