@@ -67,7 +67,7 @@ func TestWebParameters(t *testing.T) {
 		{`"RespectUrlCasing": "perhaps"`, "", "neither true nor false"},
 		{`"QueryStringParametersToIgnore": ["a", " ", "a"]`, "ignore_parameters: a", ""},
 		{`"IgnoreUrlFragment": false`, "fragments: all", ""},
-		{`"FollowCanonicalLink": true`, "no ignore_canonical", "only for identical pages"},
+		{`"FollowCanonicalLink": true`, "follow_canonical: true; no ignore_canonical", ""},
 		{`"RespectRobotsDotTxt": false, "RespectMetaNoFollow": false`, "ignore_nofollow: true; ignore_robots_txt: true", ""},
 		{`"RespectAnchorRelNoFollow": false`, "ignore_rel_nofollow: true", ""},
 		{`"RobotsDotTextUserAgentString": "AcmeBot", "MaxCrawlDelayInSeconds": 0`, "robots_agent: AcmeBot; max_crawl_delay: 0s", ""},

@@ -205,6 +205,7 @@ func TestRefusalsNameTheCauseAndNoValue(t *testing.T) {
 		`{"resources": {"FIELD": []}}`:      "holds no source",
 		"{\n\"password\": HUSH}":            "line 2 is not valid JSON",
 		`{"password": "HUSH`:                "cut off",
+		flat("\"name\": \"caf\xe9\""):       "not UTF-8",
 		`"HUSH"`:                            "not in Coveo's format",
 		`{}`:                                "no web address",
 		`{"urls": ["ftp://u:HUSH@a.test"]}`: "no web address",

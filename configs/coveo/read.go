@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-viper/mapstructure/v2"
 	"golang.org/x/text/encoding/unicode"
@@ -31,6 +32,8 @@ func read(in io.Reader) ([]*export, error) {
 		return nil, err
 	case len(data) > maxInput:
 		return nil, fmt.Errorf("it is over %d MB: export only the Web and Sitemap sources", maxInput>>20)
+	case !utf8.Valid(data): // package json would replace the letters, and a rule that has one would match nothing
+		return nil, errors.New("it is not UTF-8 text: save it as UTF-8")
 	}
 	var exports []*export
 	for decoder := newDecoder(data); ; {

@@ -116,9 +116,7 @@ func (c *conversion) scopeSettings() []setting {
 			}
 		})},
 		{"FollowCanonicalLink", "false", "false", toggle(func(s *crawl.Source, followed bool) {
-			if s.Page.IgnoreCanonical = !followed; followed {
-				c.note("FollowCanonicalLink holds only for identical pages: one that differs from its canonical page is indexed too")
-			}
+			s.Scope.FollowCanonical, s.Page.IgnoreCanonical = followed, !followed
 		})},
 
 		// A Sitemap source reads neither robots.txt nor robots tags.
