@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 
@@ -56,8 +57,9 @@ type Config struct {
 // entry is a configured source, or the defaults for one.
 type entry struct {
 	crawl.Source
-	// written is the source as the file alone has it, and place is where, for messages.
+	// written is the source as the file alone has it, from the settings inFile. place is where it begins, for messages.
 	written crawl.Source
+	inFile  settings
 	place   string
 	// from tells where each key that is set got its value.
 	from map[string]layer
@@ -120,11 +122,13 @@ func Load(flags *pflag.FlagSet) (*Config, error) {
 }
 
 func newEntry(top, own settings, flags *pflag.FlagSet) (entry, error) {
-	e := entry{Source: crawl.DefaultSource(), written: crawl.DefaultSource(), from: map[string]layer{}}
+	e := entry{Source: crawl.DefaultSource(), written: crawl.DefaultSource(), inFile: settings{}, from: map[string]layer{}}
+	maps.Copy(e.inFile, top)
+	maps.Copy(e.inFile, own)
 	if err := (layers{top: top, own: own}).fill(&e.written); err != nil {
 		return e, err
 	}
-	if err := checkNested(e, top, own); err != nil {
+	if err := e.checkNested(); err != nil {
 		return e, err
 	}
 	err := layers{top: top, own: own, outside: true, flags: flags, from: e.from}.fill(&e.Source)
@@ -152,7 +156,7 @@ func (c *Config) addSource(f *file, s section, flags *pflag.FlagSet) error {
 	if c.named(e.Name) != nil || c.declares(e.Name) {
 		return fmt.Errorf("%s: two sources are named %q: give each a name of its own", s.place, e.Name)
 	}
-	e.place = fmt.Sprintf("%s: source %q", s.place, e.Name)
+	e.place = s.place
 	if crawled {
 		c.sources = append(c.sources, e)
 	} else {
@@ -213,7 +217,7 @@ func (c *Config) ready(g group) (crawl.Source, error) {
 	err := validate(source)
 	// The file is blamed only for a mistake that it has without the flags and variables.
 	if err != nil && fmt.Sprint(validate(written)) == err.Error() {
-		err = fmt.Errorf("%s: %w", e.place, err)
+		err = fmt.Errorf("%s: %w", e.placeOf(e.culprit(written)), err)
 	}
 	if e.Name == "" {
 		// A run would mark the source private for it, and the top level's audience opens no private source that is unlisted.

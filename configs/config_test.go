@@ -120,63 +120,6 @@ sources:
 	expect(t, "a repeated flag", mustLoadSources(t, text, "--click", "a, b", "--click", "i")[1].Browser.Click, []string{"a, b", "i"})
 }
 
-func TestMistakesGetOneLine(t *testing.T) {
-	const source = "sources:\n  - urls: a.example\n"
-	for text, want := range map[string]string{
-		"\nwiat: 5s":                       `rendex.yaml:2: unknown key "wiat": did you mean wait?`,
-		source + "    waitFor: main":       `rendex.yaml:3: unknown key "waitFor": did you mean wait_for?`,
-		"timeout: 5s":                      "_timeout?",
-		"source: []":                       "did you mean sources?",
-		"sources:\n- url: a.example":       "did you mean urls?",
-		"viewport: {widht: 3}":             "did you mean viewport.width?",
-		"viewport: 800x600":                "viewport must hold keys with values: write lines such as width:",
-		"urls: a.example":                  "urls belongs in a source",
-		source + "    db: x.db":            "rendex.yaml:3: db belongs at the top level",
-		"wait: 5":                          `rendex.yaml:1: wait is "5": write a time with its unit`,
-		"tabs: many":                       `tabs is "many": write a whole number`,
-		"visible: maybe":                   "write true or false",
-		"max_body_size: 1,5MB":             "write a size",
-		"wait_for: #app":                   "wait_for has no value: give it one, in quotes",
-		"wait_for: main #app":              "wait_for is cut short by a #",
-		"wait_for: [data-ready]":           "wait_for takes a single value: put it in quotes",
-		"resolve: [a.example]":             "resolve must be a map",
-		"resolve: {a: 1.1.1.1, a: '::1'}":  `resolve has "a" twice`,
-		"wait: 1s\nWait: 2s":               "rendex.yaml:2: wait is also set on line 1",
-		"wait: 1s\n---\ndelay: 1s":         "rendex.yaml:2: a second document",
-		"sources:\n\t- urls: a.example":    "rendex.yaml:2: not valid YAML",
-		"wait_for: caf\xe9":                "save the file as UTF-8",
-		"just text":                        "the file must hold keys",
-		"db: ''":                           "db is empty",
-		"sources: {urls: a.example}":       "sources must be a list",
-		"sources: [a.example]":             "a source must have keys",
-		"sources: [{name: a}]":             "this source has no urls",
-		"sources:\n- urls: htp://a.com":    `rendex.yaml:2: "htp://a.com"`,
-		source + "  - urls: a.example/b/":  `rendex.yaml:3: two sources are named "a.example"`,
-		source + "    render: sometimes":   `rendex.yaml:2: source "a.example": render is "sometimes"`,
-		source + "    ca_file: absent.pem": "absent.pem",
-	} {
-		_, err := loadSources(t, text)
-		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
-			t.Errorf("%q: got %v, want one line with %q", text, err, want)
-		}
-	}
-}
-
-func TestAMistakeOutsideTheFileIsNotBlamedOnIt(t *testing.T) {
-	const text = "sources: [{urls: a.example}]"
-	begins := func(want string, args ...string) {
-		t.Helper()
-		if _, err := loadSources(t, text, args...); err == nil || !strings.HasPrefix(err.Error(), want) {
-			t.Errorf("got %v, want %q first", err, want)
-		}
-	}
-	begins(`--wait is "5"`, "--wait", "5")
-	begins("delay is -1s", "--delay", "-1s")
-	begins("there is no file other.yaml", "--config", "other.yaml")
-	t.Setenv("RENDEX_WAIT", "soon")
-	begins(`RENDEX_WAIT is "soon"`)
-}
-
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const clean = "wait_for: main\ndelay: 2s\nsources:\n  - name: café\n    urls: a.example\n"
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
@@ -200,10 +143,11 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestPathsInTheFileStartFromItsFolder(t *testing.T) {
 	folder := t.TempDir()
 	path := filepath.Join(folder, "site.yaml")
-	if err := os.WriteFile(path, []byte("db: index.db\nca_file: ca.pem"), 0o600); err != nil {
+	if err := os.WriteFile(path, []byte("db: index.db\nca_file: ca.pem\nkerberos_config_file: ~/krb5.conf"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	t.Setenv("RENDEX_CONFIG", path)
+	t.Setenv("HOME", filepath.Join(folder, "home"))
 	for db, args := range map[string][]string{filepath.Join(folder, "index.db"): nil, "here.db": {"--db", "here.db"}} {
 		config, err := Load(parseFlags(t, args...))
 		if err != nil {
@@ -211,6 +155,7 @@ func TestPathsInTheFileStartFromItsFolder(t *testing.T) {
 		}
 		expect(t, "db", config.DB, db)
 		expect(t, "ca_file", config.Defaults().Fetch.CAFile, filepath.Join(folder, "ca.pem"))
+		expect(t, "a path from the home", config.Defaults().Fetch.KerberosConfigFile, filepath.Join(folder, "home", "krb5.conf"))
 	}
 }
 

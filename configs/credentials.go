@@ -91,7 +91,7 @@ func (c *Config) checkCredentials(groups []group) error {
 		for _, url := range g.urls {
 			if !slices.Contains(e.URLs, url) && !e.trusts(e.URLs, url) {
 				return fmt.Errorf("%s has credentials, which are not for %s: leave out --source, or add that origin "+
-					"to its credential_origins", e.place, scope.Origin(url))
+					"to its credential_origins", e.placeOf(""), scope.Origin(url))
 			}
 		}
 	}

@@ -1,20 +1,13 @@
 package configs
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
-
-// MaxFileSize is the size of the largest configuration file that is read, in bytes.
-const MaxFileSize = 4 << 20
 
 // file is a configuration file whose keys are all known.
 type file struct {
@@ -62,55 +55,6 @@ func readFile(path string) (*file, error) {
 	return f, nil
 }
 
-// parseFile returns the content of a YAML file, or nil if it has none.
-func parseFile(path string) (*yaml.Node, error) {
-	text, err := readLimited(path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the configuration: %w: name a readable YAML file with --config", err)
-	}
-	var root *yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
-		var document yaml.Node
-		switch err := decoder.Decode(&document); {
-		case errors.Is(err, io.EOF):
-			return root, nil
-		case err != nil:
-			return nil, explainSyntax(path, err)
-		case (value{node: document.Content[0]}).isEmpty():
-		case root != nil:
-			return nil, fmt.Errorf("%s:%d: a second document begins here: remove the ---", path, document.Line)
-		default:
-			root = document.Content[0]
-		}
-	}
-}
-
-func readLimited(path string) ([]byte, error) {
-	in, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer in.Close()
-	text, err := io.ReadAll(io.LimitReader(in, MaxFileSize+1))
-	if len(text) > MaxFileSize {
-		return nil, fmt.Errorf("%s is over %d MB", path, MaxFileSize>>20)
-	}
-	return text, err
-}
-
-func explainSyntax(path string, err error) error {
-	parts := regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?(.*)`).FindStringSubmatch(err.Error())
-	place, problem := strings.TrimSuffix(path+":"+parts[1], ":"), parts[2]
-	if strings.Contains(problem, "anchor") {
-		problem = "a value begins with *" // the parser quotes the value, which may be a password
-	}
-	advice := "indent with spaces, and put quotes around a value that has punctuation"
-	if strings.Contains(problem, "UTF") || strings.Contains(problem, "control characters") {
-		advice = "save the file as UTF-8 text"
-	}
-	return fmt.Errorf("%s: not valid YAML (%s): %s", place, problem, advice)
-}
-
 // settings reads a mapping whose keys must be among names. Letter case is ignored, and a hyphen is an underscore.
 func (v value) settings(names []string) (settings, error) {
 	found := settings{}
@@ -121,16 +65,16 @@ func keyName(typed string) string { return strings.ReplaceAll(strings.ToLower(ty
 
 func (v value) collect(found settings, prefix string, names []string) error {
 	if v.node.Kind != yaml.MappingNode {
-		example := names[slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(name, prefix) })]
-		return v.errorf("must hold keys with values: write lines such as %s: …", strings.TrimPrefix(example, prefix))
+		return v.errorf("must hold keys with values: write lines such as %s", exampleLines(prefix, names))
 	}
 	for pair := range slices.Chunk(v.node.Content, 2) {
 		name := prefix + keyName(pair[0].Value)
 		at, member := v.child(name, pair[0]), v.child(name, pair[1])
+		member.keyLine = pair[0].Line
 		earlier, repeated := found[name]
 		switch {
 		case repeated:
-			return at.errorf("is also set on line %d: remove one of the two", earlier.node.Line)
+			return at.errorf("is also set on line %d: remove one of the two", earlier.keyLine)
 		case slices.Contains(names, name):
 			found[name] = member
 		case slices.ContainsFunc(names, func(known string) bool { return strings.HasPrefix(known, name+".") }):
@@ -138,24 +82,50 @@ func (v value) collect(found settings, prefix string, names []string) error {
 				return err
 			}
 		default:
-			return at.unknownKey(prefix+pair[0].Value, names)
+			return at.unknownKey(prefix+pair[0].Value, !member.isEmpty(), names)
 		}
 	}
 	return nil
 }
 
-func (v value) unknownKey(typed string, names []string) error {
-	const longest = 60
-	switch name, _, glued := strings.Cut(typed, ":"); {
-	case glued: // the rest is a value, and may be a secret
-		return fmt.Errorf("%s: %.*q needs a space after its colon", v.place(), longest, name)
+// exampleLines shows the first few of the names that begin with prefix.
+func exampleLines(prefix string, names []string) string {
+	const most = 3
+	var lines []string
+	for _, name := range names {
+		if member, within := strings.CutPrefix(name, prefix); within && len(lines) < most {
+			lines = append(lines, member+": …")
+		}
+	}
+	return strings.Join(lines, " or ")
+}
+
+// keyLike matches the start of a text, as far as it could be a key.
+var keyLike = regexp.MustCompile(`^[\pL\d_.-]{0,60}`)
+
+// unknownKey quotes only what looks like a key. The rest may be a secret that has lost its colon, or been cut at a comma.
+func (v value) unknownKey(typed string, hasValue bool, names []string) error {
+	word := keyLike.FindString(typed)
+	suggestion := nearest(keyName(word), names)
+	switch rest := typed[len(word):]; {
 	case v.name == "<<":
 		return v.errorf("is not supported: write the settings that sources share at the top level")
+	case strings.HasPrefix(typed, "\u00a0"):
+		return fmt.Errorf("%s: the line is indented with no-break spaces: replace them with spaces", v.place())
+	case suggestion == "" && !hasValue:
+		return fmt.Errorf("%s: some text is not a key with a value: put quotes around a value that has a comma", v.place())
+	case strings.HasPrefix(rest, ":"):
+		return fmt.Errorf("%s: %q needs a space after its colon", v.place(), word)
+	case rest != "" && slices.Contains(names, keyName(word)):
+		return fmt.Errorf("%s: %q needs a colon and a space after it", v.place(), word)
 	case slices.Contains(topKeys(), v.name) && !slices.Contains(sourceKeys(), v.name):
 		return v.errorf("belongs at the top level: remove its indentation")
 	case slices.Contains(names, "sources") && (isIdentity(v.name) || v.name == "url"):
 		return v.errorf("belongs in a source: write sources: [{urls: https://example.com}]")
+	case slices.Contains(sourceKeys(), v.name):
+		return v.errorf("is indented too far: align it with the keys of its source, or of the top level")
+	case suggestion == "":
+		return fmt.Errorf("%s: unknown key %q: docs/configuration.md lists the keys", v.place(), word)
 	}
-	suggestion := nearest(v.name[:min(len(v.name), longest)], names)
-	return fmt.Errorf("%s: unknown key %.*q: did you mean %s?", v.place(), longest, typed, suggestion)
+	return fmt.Errorf("%s: unknown key %q: did you mean %s?", v.place(), word, suggestion)
 }

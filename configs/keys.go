@@ -66,7 +66,16 @@ func isIdentity(name string) bool {
 	return name == "name" || name == "urls" || name == "url_list_file" || name == "sitemaps"
 }
 
-func isSelector(name string) bool { return name == "wait_for" || name == "click" || name == "selector" }
+// isSelector tells the keys, of a source or a login step, whose value is a CSS selector.
+func isSelector(name string) bool {
+	return slices.Contains([]string{"wait_for", "click", "selector", "fill", "select", "submit", "in"}, name[strings.LastIndex(name, ".")+1:])
+}
+
+// invitesReference tells the keys in which people try ${NAME}, although it is looked up only in secrets. In others, such
+// as scripts and patterns, those characters may be meant as they stand.
+func invitesReference(name string) bool {
+	return isPath(name) || slices.Contains([]string{"urls", "sitemaps", "login_url", "credential_origins", "chrome"}, name)
+}
 
 // isPath tells the keys that name a file. In the configuration file, such a path starts from that file's folder.
 func isPath(name string) bool { return name == "db" || strings.HasSuffix(name, "_file") }
@@ -77,21 +86,19 @@ func variable(name string) string {
 
 func flagName(name string) string { return strings.NewReplacer("_", "-", ".", "-").Replace(name) }
 
-// nearest returns the name that typed most resembles. Failing a likely slip, that is one that shares a word with it,
-// as request_timeout does with timeout.
+// nearest returns the name that typed most resembles, or "". Failing a likely slip, that is one that shares a word with
+// it, as request_timeout does with timeout.
 func nearest(typed string, names []string) string {
 	const slip = 2
 	words := strings.Split(typed, "_")
-	cost := func(name string) int {
-		d := distance(typed, name)
-		if d > slip && !slices.ContainsFunc(strings.Split(flagName(name), "-"), func(word string) bool {
-			return slices.Contains(words, word)
-		}) {
-			return d + len(typed) + 100
-		}
-		return d
+	alike := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		sharesWord := slices.ContainsFunc(strings.Split(flagName(name), "-"), func(word string) bool { return slices.Contains(words, word) })
+		return !sharesWord && distance(typed, name) > slip
+	})
+	if len(alike) == 0 {
+		return ""
 	}
-	return slices.MinFunc(names, func(a, b string) int { return cost(a) - cost(b) })
+	return slices.MinFunc(alike, func(a, b string) int { return distance(typed, a) - distance(typed, b) })
 }
 
 // distance counts the insertions, deletions, changes and swaps of neighbours that turn a into b.

@@ -3,25 +3,52 @@ package configs
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/rendex/rendex/crawl"
 	"github.com/rendex/rendex/crawl/extract"
 )
 
+// placeOf says where the file gives the entry a key or, if it does not, where the entry begins.
+func (e *entry) placeOf(key string) string {
+	place := e.place
+	if v, written := e.inFile[key]; written {
+		place = v.keyPlace()
+	}
+	if e.Name == "" {
+		return place
+	}
+	return fmt.Sprintf("%s: source %q", place, e.Name)
+}
+
+// culprit returns a key of the file without which an invalid source would be valid, or "". The packages that check the
+// values know nothing of the file, so this is how their errors get a line.
+func (e *entry) culprit(invalid crawl.Source) string {
+	defaults := reflect.ValueOf(crawl.DefaultSource())
+	for _, k := range keysOf(defaults.Type()) {
+		if _, written := e.inFile[k.name]; written {
+			without := invalid
+			reflect.ValueOf(&without).Elem().FieldByIndex(k.index).Set(defaults.FieldByIndex(k.index))
+			if validate(without) == nil {
+				return k.name
+			}
+		}
+	}
+	return ""
+}
+
 // checkNested reports a mistake within the selectors and rules that the file gives an entry, with its line. No flag can
 // mend one, so it need not wait until the source is selected.
-func checkNested(e entry, top, own settings) error {
+func (e *entry) checkNested() error {
 	mistake, ok := errors.AsType[*extract.SettingError](e.written.Page.Validate())
 	if !ok {
 		return nil
 	}
-	v, inSource := own[mistake.Path[0].Key]
-	if !inSource {
-		v = top[mistake.Path[0].Key]
-	}
+	v := e.inFile[mistake.Path[0].Key]
 	for _, step := range mistake.Path[1:] {
 		v = v.follow(step)
 	}

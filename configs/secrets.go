@@ -14,8 +14,6 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/rendex/rendex/crawl"
 	"github.com/rendex/rendex/crawl/scope"
@@ -24,6 +22,8 @@ import (
 var (
 	// reference matches $${, ${NAME}, ${file:PATH}, and any other ${, which is a mistake.
 	reference = regexp.MustCompile(`\$\$\{|\$\{(?:([A-Za-z_]\w*)\}|file:([^}]+)\})?`)
+	// bareVariable matches a variable as a shell would take it.
+	bareVariable = regexp.MustCompile(`^\$([A-Z_][A-Z\d_]*)$`)
 	// secretHeader matches the names of the headers that usually carry a secret.
 	secretHeader = regexp.MustCompile(`(?i)auth|cookie|key|token|secret|passw|session|credential|signature|jwt|bearer`)
 	notInAName   = regexp.MustCompile(`\W+`)
@@ -60,7 +60,7 @@ func (c *Config) addSecrets(source *crawl.Source, e *entry) error {
 		}
 		all := isSecret(fields.Type().FieldByIndex(k.index)) || isUsername(k.name)
 		if err := expandWithin(fields.FieldByIndex(k.index), all, filepath.Dir(c.File)); err != nil {
-			return fmt.Errorf("%s: %s: %w", e.place, k.name, err)
+			return fmt.Errorf("%s: %s: %w", e.placeOf(k.name), k.name, err)
 		}
 	}
 
@@ -72,7 +72,7 @@ func (c *Config) addSecrets(source *crawl.Source, e *entry) error {
 	if e.from["urls"].inFile() || e.from["sitemaps"].inFile() {
 		var err error
 		if account.SecretParameters, err = secretParameters(e.URLs, filepath.Dir(c.File)); err != nil {
-			return fmt.Errorf("%s: %w", e.place, err)
+			return fmt.Errorf("%s: %w", e.placeOf("urls"), err)
 		}
 	}
 	for name, typed := range c.headers {
@@ -172,6 +172,10 @@ func expandWithin(v reflect.Value, all bool, folder string) (err error) {
 
 // expand replaces the references in text. What they stand for is taken as it is. A relative path starts from folder.
 func expand(text, folder string) (string, error) {
+	// Sent as a password, the variable's name would count towards locking the account.
+	if name := bareVariable.FindStringSubmatch(text); name != nil && os.Getenv(name[1]) != "" {
+		return "", fmt.Errorf("a variable is referred to with braces: write ${%s}", name[1])
+	}
 	var first error
 	text = reference.ReplaceAllStringFunc(text, func(match string) string {
 		value, err := lookUp(match, folder)
@@ -186,10 +190,8 @@ func lookUp(match, folder string) (string, error) {
 	switch name, path := parts[1], parts[2]; {
 	case match == "$${":
 		return "${", nil
-	case filepath.IsAbs(path):
-		return readSecret(path)
 	case path != "":
-		return readSecret(filepath.Join(folder, path))
+		return readSecret(resolvePath(path, folder))
 	case name == "":
 		return "", errors.New("a ${ begins neither ${NAME} nor ${file:PATH}: write $${ if it is part of the value")
 	case os.Getenv(name) == "":
@@ -200,10 +202,7 @@ func lookUp(match, folder string) (string, error) {
 }
 
 func readSecret(path string) (string, error) {
-	data, err := readLimited(path)
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	}
+	data, err := readText(path)
 	if err != nil {
 		return "", fmt.Errorf("cannot read the secret: %w: correct the path in ${file:…}", err)
 	}

@@ -1,16 +1,9 @@
 package configs
 
 import (
-	"encoding"
 	"fmt"
-	"math"
-	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -22,6 +15,8 @@ type value struct {
 	// file is empty for a variable or a flag.
 	file string
 	node *yaml.Node
+	// keyLine is the line of a setting's key, which may be above that of its value.
+	keyLine int
 	// selector tells that the value is one, whatever its name.
 	selector bool
 }
@@ -34,6 +29,8 @@ func (v value) child(name string, node *yaml.Node) value {
 }
 
 func (v value) place() string { return fmt.Sprintf("%s:%d", v.file, v.node.Line) }
+
+func (v value) keyPlace() string { return fmt.Sprintf("%s:%d", v.file, v.keyLine) }
 
 func (v value) isEmpty() bool { return v.node.Kind == yaml.ScalarNode && v.node.Tag == "!!null" }
 
@@ -132,76 +129,4 @@ func (v value) decodeMap(field reflect.Value) error {
 		field.SetMapIndex(name, member)
 	}
 	return nil
-}
-
-func (v value) decodeScalar(field reflect.Value) error {
-	if v.node.Kind != yaml.ScalarNode {
-		return v.errorf("takes a single value: put it in quotes if it has brackets or a colon")
-	}
-	text := strings.TrimSpace(v.node.Value)
-	switch target := field.Addr().Interface().(type) {
-	case encoding.TextUnmarshaler:
-		if err := target.UnmarshalText([]byte(text)); err != nil {
-			return v.errorf("cannot be used: %w", err)
-		}
-		return nil
-	case *time.Duration:
-		return set(v, target, parseDuration, "write a time with its unit, such as 500ms, 5s or 2m")
-	case *int64:
-		return set(v, target, parseSize, "write a size, such as 500KB or 20MB")
-	case *int:
-		return set(v, target, strconv.Atoi, "write a whole number")
-	case *float64:
-		return set(v, target, func(s string) (float64, error) { return strconv.ParseFloat(s, 64) }, "write a number")
-	case *bool:
-		return set(v, target, parseBool, "write true or false")
-	}
-	if field.Kind() != reflect.String {
-		return v.errorf("cannot be set: its type, %s, has no written form", field.Type())
-	}
-	// YAML reads the selector "main #app" as "main" and a comment.
-	if comment := v.node.LineComment; (v.selector || isSelector(v.name)) && v.node.Style == 0 && len(comment) > 1 && comment[1] != ' ' {
-		return v.errorf("is cut short by a #: put the selector in quotes, or a space after the # of a comment")
-	}
-	if isPath(v.name) && text != "" && !filepath.IsAbs(text) {
-		field.SetString(filepath.Join(filepath.Dir(v.file), text))
-	} else {
-		field.SetString(v.node.Value)
-	}
-	return nil
-}
-
-func set[T any](v value, target *T, parse func(string) (T, error), advice string) (err error) {
-	if *target, err = parse(strings.TrimSpace(v.node.Value)); err != nil {
-		return v.errorf("is %.40q: %s", v.node.Value, advice)
-	}
-	return nil
-}
-
-func parseDuration(text string) (time.Duration, error) {
-	return time.ParseDuration(regexp.MustCompile(`(\d) +(\pL)`).ReplaceAllString(text, "$1$2"))
-}
-
-// parseSize reads a number of bytes. KB, MB and GB are powers of 1024.
-func parseSize(text string) (int64, error) {
-	parts := regexp.MustCompile(`^(\d+(?:\.\d+)?) *(?:([KMG])I?)?B?$`).FindStringSubmatch(strings.ToUpper(text))
-	if parts == nil {
-		return 0, strconv.ErrSyntax
-	}
-	number, err := strconv.ParseFloat(parts[1], 64)
-	size := math.Ldexp(number, 10*slices.Index([]string{"", "K", "M", "G"}, parts[2]))
-	if err != nil || size >= math.MaxInt64 || parts[2] == "" && strings.Contains(parts[1], ".") {
-		return 0, strconv.ErrRange
-	}
-	return int64(size), nil
-}
-
-func parseBool(text string) (bool, error) {
-	switch strings.ToLower(text) {
-	case "true", "yes", "on", "1":
-		return true, nil
-	case "false", "no", "off", "0":
-		return false, nil
-	}
-	return false, strconv.ErrSyntax
 }
