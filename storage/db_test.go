@@ -16,7 +16,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/mattn/go-sqlite3"
 	"go.uber.org/goleak"
 )
 
@@ -94,11 +93,13 @@ func TestRefusedFilesAreUntouched(t *testing.T) {
 		write func(path string)
 		want  error
 	}{
-		"text":             {func(p string) { check(os.WriteFile(p, bytes.Repeat([]byte("notes\n"), 99), 0o600)) }, ErrForeignFile},
-		"another database": {func(p string) { execute(p, `CREATE TABLE accounts (name)`) }, ErrForeignFile},
+		"text":                   {func(p string) { check(os.WriteFile(p, bytes.Repeat([]byte("notes\n"), 99), 0o600)) }, ErrForeignFile},
+		"another database":       {func(p string) { execute(p, `CREATE TABLE accounts (name)`) }, ErrForeignFile},
+		"a marked database":      {func(p string) { execute(p, `PRAGMA application_id = 7; PRAGMA user_version = 1`) }, ErrForeignFile},
+		"a database in WAL mode": {func(p string) { execute(p, `PRAGMA journal_mode = WAL; CREATE TABLE sources (name)`) }, ErrForeignFile},
 		"newer format": {func(p string) {
 			check(must(OpenOrCreate(t.Context(), p)).Close())
-			execute(p, `PRAGMA user_version = 999`)
+			execute(p, fmt.Sprint(`PRAGMA user_version = `, len(must(migrations.ReadDir("migrations")))+1))
 		}, ErrNewerFormat},
 	} {
 		path := filepath.Join(t.TempDir(), "index.db")
@@ -128,9 +129,43 @@ func TestUnusablePathsSayWhatToDo(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", path, err, want)
 		}
 	}
-	// File modes do not bind root, so this error cannot be provoked everywhere.
-	if err := (&DB{name: file}).explain(sqlite3.Error{Code: sqlite3.ErrReadonly}); !strings.Contains(err.Error(), "writable") {
-		t.Errorf("read-only file: %v", err)
+}
+
+// File modes do not bind root, but SQLite also takes a file for read-only if its header asks for a later writer.
+func makeReadOnly(path string) {
+	const writeVersion = 18
+	file := must(os.ReadFile(path))
+	file[writeVersion] = 3
+	check(os.WriteFile(path, file, 0o600))
+}
+
+func TestAReadOnlyFileIsSearchedButNotCrawledOrUpgraded(t *testing.T) {
+	current, earlier := filepath.Join(t.TempDir(), "index.db"), filepath.Join(t.TempDir(), "index.db")
+	db := must(OpenOrCreate(t.Context(), current))
+	check(db.Push(t.Context(), "docs", []Document{{URL: page("a").URL, Content: Content{Text: "lion"}}}))
+	check(db.Close())
+	check(os.WriteFile(earlier, must(os.ReadFile("../testdata/formats/2.db")), 0o600))
+	makeReadOnly(current)
+	makeReadOnly(earlier)
+
+	db = must(Open(t.Context(), current))
+	defer db.Close()
+	expect(t, "found", find(db, "lion"), "a")
+	_, crawling := OpenOrCreate(t.Context(), current)
+	_, upgrading := Open(t.Context(), earlier)
+	for _, err := range []error{crawling, upgrading, db.Push(t.Context(), "docs", nil)} {
+		if err == nil || !strings.Contains(err.Error(), "index.db") || !strings.Contains(err.Error(), "writable") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestATruncatedFileSaysWhatToDo(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "index.db")
+	check(must(OpenOrCreate(t.Context(), path)).Close())
+	check(os.Truncate(path, 10_000))
+	if _, err := Open(t.Context(), path); err == nil || !strings.Contains(err.Error(), "restore a backup") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 const applicationID = 0x526e6478
 
 // migrations are applied in the order of their names, and a file's format is the number of them that it has had.
-// A released one is never edited.
+// A released one is never edited, and each has a file of its format in testdata/formats.
 //
 //go:embed migrations/*.sql
 var migrations embed.FS

@@ -79,24 +79,3 @@ func (t tally) sorted() []Name {
 	slices.SortFunc(names, func(a, b Name) int { return strings.Compare(a.Name, b.Name) })
 	return names
 }
-
-// Shape is what a table needs in order to hold some documents.
-type Shape struct {
-	// Fields are the names of their mapped fields, in order.
-	Fields []string
-	// LongestText is in bytes.
-	LongestText int
-}
-
-// Shape returns that of a source's documents, or of all if the name is empty.
-func (db *DB) Shape(ctx context.Context, source string) (shape Shape, err error) {
-	id, err := findSource(ctx, db.readers, source)
-	if err != nil {
-		return shape, err
-	}
-	const documents = `(SELECT * FROM documents WHERE shown AND ?1 IN (0, source_id))`
-	err = db.readers.QueryRowContext(ctx, `SELECT
-		(SELECT json_group_array(DISTINCT key ORDER BY key) FROM `+documents+`, json_each(nullif(fields, ''))),
-		(SELECT ifnull(max(octet_length(text)), 0) FROM `+documents+`)`, id).Scan(asJSON{&shape.Fields}, &shape.LongestText)
-	return shape, db.explain(err)
-}
