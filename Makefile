@@ -1,5 +1,5 @@
 # Go leaves testdata out of ./..., and the benchmark builds on Linux only.
-LINTED := ./... $(if $(filter Linux,$(shell uname)),./testdata/bench)
+LINTED := ./... ./testdata/formats $(if $(filter Linux,$(shell uname)),./testdata/bench)
 export CGO_ENABLED := 1
 
 # The URL reaches the shell through the environment, and make does not expand it, so it may hold any character.
