@@ -18,7 +18,7 @@ import (
 // The variables that take the place of the files with the server's secrets.
 const (
 	AdminTokenVariable  = "RENDEX_ADMIN_TOKEN"
-	TokenSecretVariable = "RENDEX_TOKEN_SECRET"
+	tokenSecretVariable = "RENDEX_TOKEN_SECRET"
 )
 
 const adminTokenFile = "admin-token"
@@ -57,7 +57,7 @@ func HasAdminTokenFile() bool {
 
 // TokenSecret returns [Keys.Secret], as [LoadKeys] does. RFC 7518 gives its least length.
 func TokenSecret() (string, error) {
-	return loadSecret(TokenSecretVariable, "token-secret", sha256.Size)
+	return loadSecret(tokenSecretVariable, "token-secret", sha256.Size)
 }
 
 func loadSecret(variable, file string, shortest int) (secret string, err error) {

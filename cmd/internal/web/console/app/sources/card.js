@@ -10,9 +10,9 @@ import { stateBadge, summary, warnings } from "./summary.js";
 
 /** Each mode of a run, with its name and what it does. */
 export const modes = [
-  ["refresh", "Refresh", "reads new pages, and those that a sitemap dates later"],
-  ["rescan", "Rescan", "also asks whether the pages without a date have changed"],
-  ["rebuild", "Rebuild", "reads every page again"],
+  ["refresh", "Refresh", "reads new pages and those with a newer date in a sitemap"],
+  ["rescan", "Rescan", "also checks pages without a date"],
+  ["rebuild", "Rebuild", "reads every page"],
 ];
 
 /**
