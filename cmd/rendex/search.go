@@ -42,7 +42,7 @@ func newSearchCommand() *cobra.Command {
 		Example: `  rendex search opening hours
   rendex search '"opening hours" -holiday' --json
   rendex search --filter file_type:pdf --sort -date --facet author`,
-		Args: func(cmd *cobra.Command, words []string) error {
+		Args: func(_ *cobra.Command, words []string) error {
 			if !query.Browses() && strings.TrimSpace(strings.Join(words, "")) == "" {
 				return errors.New("there is nothing to search for: add some words")
 			}
