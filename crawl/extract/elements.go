@@ -56,6 +56,13 @@ func captionOf(input *html.Node) (caption string) {
 	return caption
 }
 
+// isSearchField tells an input for searching, by its type or by a name that search pages usually read.
+func isSearchField(input *html.Node) bool {
+	kind, _ := attr(input, "type")
+	name, _ := attr(input, "name")
+	return strings.EqualFold(kind, "search") || (kind == "" || strings.EqualFold(kind, "text")) && hasToken("q s query search", name)
+}
+
 // rawText returns the text nodes below n, joined as they are.
 func rawText(n *html.Node) string {
 	var text strings.Builder

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -93,7 +94,7 @@ func (p *Page) mergeRouteAnchors(ids []string) {
 // cutRouteID splits the id parameter off a normalised URL's route. Without one, it returns the URL and "".
 func cutRouteID(link string) (route, id string) {
 	document, fragment, _ := strings.Cut(link, "#")
-	path, query, hasQuery := strings.Cut(fragment, "?")
+	routePath, query, hasQuery := strings.Cut(fragment, "?")
 	if !hasQuery {
 		return link, ""
 	}
@@ -107,10 +108,33 @@ func cutRouteID(link string) (route, id string) {
 		return link, ""
 	}
 	if params = slices.Delete(params, i, i+1); len(params) > 0 {
-		path += "?" + strings.Join(params, "&")
+		routePath += "?" + strings.Join(params, "&")
 	}
-	if route, err = scope.Normalize(document + "#" + path); err != nil {
+	if route, err = scope.Normalize(document + "#" + routePath); err != nil {
 		return link, ""
 	}
 	return route, id
+}
+
+// leadsUp tells, without resolving it, whether a link leads to a site's home page or to a folder above the page at url.
+func leadsUp(url, href string) bool {
+	if folder, file := path.Split(href); hasToken("index default home", strings.TrimSuffix(file, path.Ext(file))) {
+		href = folder
+	}
+	href = strings.TrimRight(href, "./")
+	return strings.Contains(url, href) || strings.Contains(href, "//") && strings.Count(href, "/") == 2
+}
+
+// staysOn tells, without resolving it, whether a link leads nowhere but to the page at url.
+func staysOn(url, href string) bool {
+	document, route, _ := strings.Cut(url, "#")
+	target, fragment, _ := strings.Cut(href, "#")
+	if strings.HasPrefix(fragment, "/") || strings.HasPrefix(fragment, "!") {
+		fragment, _, _ = strings.Cut(fragment, "?")
+		route, _, _ = strings.Cut(route, "?")
+		return fragment == route
+	}
+	rest, same := strings.CutSuffix(document, target)
+	return same && (target == "" || rest == "" || strings.HasSuffix(rest, "/") || target[0] == '/' && strings.Count(rest, "/") == 2) ||
+		strings.HasPrefix(href, "javascript:")
 }

@@ -88,7 +88,7 @@ func (s *survey) baseHref() string {
 
 // readDirectives finds what the page asks of crawlers.
 func (o Options) readDirectives(page *Page, head []headElement, base *scope.Base) {
-	base.WithAnchors(o.KeepAnchors)
+	base = base.WithAnchors(o.KeepAnchors)
 	refreshed := false
 	for _, n := range head {
 		value := func(key string) string {

@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"path"
 	"regexp"
 	"strings"
 
@@ -225,13 +224,6 @@ func stepNamed(words string) trait {
 	return 0
 }
 
-// isSearchField tells an input for searching, by its type or by a name that search pages usually read.
-func isSearchField(input *html.Node) bool {
-	kind, _ := attr(input, "type")
-	name, _ := attr(input, "name")
-	return strings.EqualFold(kind, "search") || (kind == "" || strings.EqualFold(kind, "text")) && hasToken("q s query search", name)
-}
-
 // consider keeps an element that may belong to the site for later judgement, and notes the landmarks that it rests on.
 func (s *survey) consider(part *suspect) {
 	switch {
@@ -282,27 +274,4 @@ func (s *survey) considerHeading(h *suspect, level int) {
 	if s.title.index == 0 || rank < s.title.rank {
 		s.title = pageTitle{index: h.first, level: level, rank: rank}
 	}
-}
-
-// leadsUp tells, without resolving it, whether a link leads to a site's home page or to a folder above the page at url.
-func leadsUp(url, href string) bool {
-	if folder, file := path.Split(href); hasToken("index default home", strings.TrimSuffix(file, path.Ext(file))) {
-		href = folder
-	}
-	href = strings.TrimRight(href, "./")
-	return strings.Contains(url, href) || strings.Contains(href, "//") && strings.Count(href, "/") == 2
-}
-
-// staysOn tells, without resolving it, whether a link leads nowhere but to the page at url.
-func staysOn(url, href string) bool {
-	document, route, _ := strings.Cut(url, "#")
-	target, fragment, _ := strings.Cut(href, "#")
-	if strings.HasPrefix(fragment, "/") || strings.HasPrefix(fragment, "!") {
-		fragment, _, _ = strings.Cut(fragment, "?")
-		route, _, _ = strings.Cut(route, "?")
-		return fragment == route
-	}
-	rest, same := strings.CutSuffix(document, target)
-	return same && (target == "" || rest == "" || strings.HasSuffix(rest, "/") || target[0] == '/' && strings.Count(rest, "/") == 2) ||
-		strings.HasPrefix(href, "javascript:")
 }

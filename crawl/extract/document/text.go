@@ -135,7 +135,7 @@ func (c *conversion) writeNode(n *html.Node) {
 	case "hr", "summary", "details", "center", "section", "figure", "figcaption":
 		c.out.within("div", inner)
 	case "h1", "h2", "h3", "h4", "h5", "h6", "p", "div", "blockquote", "pre", "ul", "ol", "li", "dl", "dt", "dd", "table", "tr", "td",
-		"caption", "code", "em", "strong":
+		"caption", "code", "em", "strong", "sup":
 		c.out.within(n.Data, inner)
 	default:
 		inner()

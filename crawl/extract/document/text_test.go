@@ -77,10 +77,10 @@ func TestTitlesThatProgramsMakeUp(t *testing.T) {
 }
 
 func TestMarkupInTextGivesNoOrders(t *testing.T) {
-	const markup = `<h1 onclick=x>Stock</h1><meta http-equiv=refresh content="0;/a"><base href=/b><script>c</script><div>d</div>`
+	const markup = `<h1 onclick=x>Stock</h1><meta http-equiv=refresh content="0;/a"><base href=/b><script>c</script><div>d<sup>2</sup></div>`
 	for _, name := range []string{"a.md", "a.xls"} {
 		content := mustRead(t, name, []byte(markup), nil)
-		if expectMarkup(t, content, "<h1>Stock</h1><div>d</div>"); content.Title != "Stock" {
+		if expectMarkup(t, content, "<h1>Stock</h1><div>d<sup>2</sup></div>"); content.Title != "Stock" {
 			t.Errorf("%s: got the title %q", name, content.Title)
 		}
 	}

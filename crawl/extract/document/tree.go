@@ -141,7 +141,9 @@ func isHeading(tag string) bool { return len(tag) == 2 && tag[0] == 'h' && tag !
 // isPhrasing tells the elements that hold text and no blocks.
 func isPhrasing(tag string) bool { return tag == "p" || isInline(tag) || isHeading(tag) }
 
-func isInline(tag string) bool { return tag == "a" || tag == "code" || tag == "em" || tag == "strong" }
+func isInline(tag string) bool {
+	return tag == "a" || tag == "code" || tag == "em" || tag == "strong" || tag == "sup"
+}
 
 func headingTag(level int) string { return "h" + string(rune('0'+min(max(level, 1), 6))) }
 
