@@ -87,7 +87,7 @@ func runWith(ctx context.Context, db *storage.DB, source Source, v Visitor, prog
 		summary.JarNote, jarErr = "the cookies were not saved: "+jarErr.Error(), nil
 	}
 	if err = cmp.Or(crawlErr, err); err == nil {
-		err = c.judge(ctx, summary)
+		err = cmp.Or(c.noteMissingCredential(ctx, db, &summary), c.judge(ctx, summary))
 	}
 	return summary, errors.Join(err, jarErr, conclude(ctx, db, run, summary, err, interruption))
 }

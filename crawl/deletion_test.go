@@ -162,3 +162,18 @@ func TestHostThatIsDownIsGivenUpAndABrokenSectionIsNot(t *testing.T) {
 		})
 	}
 }
+
+func TestOutageThatBeginsDuringARescanChangesNothing(t *testing.T) {
+	notice := respond("text/html", "<title>Maintenance</title><p>We are currently down for maintenance.")
+	for name, outage := range map[string]http.HandlerFunc{
+		"503": status(503), "reset": raw("", true), "notice": notice, "404": http.NotFound, "one text": page("Parked"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, db := newShop(t)
+			before := stored(db)
+			s.numbered(shopPages, inTurn(named, named, named, named, named, outage))
+			_, _ = Run(t.Context(), db, quick(s.URL), nil) // which of them are errors is tested above
+			expectSameText(t, db, before)
+		})
+	}
+}

@@ -18,6 +18,8 @@ import (
 const ReasonAudience = "its audience has been limited"
 
 const (
+	// crawledWith begins the reasons that name a credential.
+	crawledWith          = "it was crawled with "
 	reasonPrivateNetwork = "it was crawled on a private network"
 	reasonKey            = "it was crawled from a URL that may hold a key"
 )
@@ -26,9 +28,9 @@ const (
 func (s Source) privacy(session *loginseq.Session) string {
 	switch credential := s.credential(); {
 	case credential != "":
-		return "it was crawled with " + credential
+		return crawledWith + credential
 	case session.Memory().SignedIn:
-		return "it was crawled with a saved or imported login"
+		return crawledWith + "a saved or imported login"
 	case slices.ContainsFunc(s.URLs, mayHoldKey):
 		return reasonKey
 	case s.Audience != nil && !s.Audience.Everyone:
@@ -116,4 +118,16 @@ func isEmptyAndUnclassified(ctx context.Context, db *storage.DB, source string) 
 	}
 	documents, err := db.CountSearchable(ctx, source)
 	return documents == 0, err
+}
+
+// noteMissingCredential says why pages may have gone, if the run lacked a credential that an earlier one had.
+func (c *coordinator) noteMissingCredential(ctx context.Context, db *storage.DB, s *Summary) error {
+	if s.Removed+s.Kept == 0 || len(c.source.URLs) == 0 || strings.HasPrefix(c.source.privacy(c.visitor.Session()), crawledWith) {
+		return nil
+	}
+	reason, err := recordedPrivacy(ctx, db, c.source.Name)
+	if strings.HasPrefix(reason, crawledWith) {
+		s.Notes = append(s.Notes, Problem{c.source.URLs[0], reason + " before and not this time, which may be why pages seem gone"})
+	}
+	return err
 }

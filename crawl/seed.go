@@ -7,7 +7,7 @@ import (
 	"github.com/rendex/rendex/storage"
 )
 
-// takeStock takes over what the run has done.
+// takeStock reads the run's counts from the index, where it was resumed or URLs were queued other than by a batch.
 func (c *coordinator) takeStock(ctx context.Context) (err error) {
 	if c.counts, err = c.run.Counts(ctx); err != nil {
 		return err

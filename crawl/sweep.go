@@ -43,6 +43,9 @@ func (c *coordinator) sweep(ctx context.Context) error {
 	if err := c.run.QueueUnlinked(ctx, c.source.Limits.deepest()); err != nil {
 		return err
 	}
+	if err := c.takeStock(ctx); err != nil {
+		return err
+	}
 	if err := c.drainUpTo(ctx, lastStage); err != nil {
 		return err
 	}

@@ -1,7 +1,9 @@
 package crawl
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/rendex/rendex/crawl/scope"
@@ -96,4 +98,20 @@ func TestRefreshExcludesPagesThatNothingLeadsTo(t *testing.T) {
 	crawl(t, db, source)
 	expectTitles(t, db, "b home")
 	expectLog(t, db, s.URL+"/a", storage.Skipped, "exclude")
+}
+
+func TestSweepAfterAForgottenCredentialIsCountedAndExplained(t *testing.T) {
+	s, db := newSite(t, routes{"/": page("home", "private"), "/private": named}), newDB(t)
+	signedIn := quick(s.URL)
+	signedIn.Fetch.BearerToken = "a long token"
+	crawl(t, db, signedIn)
+	s.set(routes{"/": page("home"), "/private": nil})
+	summary := must(Run(t.Context(), db, quick(s.URL), func(p Progress) {
+		if p.Queued < 0 {
+			t.Errorf("progress %+v", p)
+		}
+	}))
+	if summary.Removed != 1 || !strings.Contains(fmt.Sprint(summary.Notes), "with a token before") {
+		t.Errorf("summary %+v", summary)
+	}
 }
