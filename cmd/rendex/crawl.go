@@ -161,6 +161,9 @@ func crawlOne(cmd *cobra.Command, db *storage.DB, selection configs.Selection) e
 	switch {
 	case err == nil, errors.As(err, new(*crawl.LossError)):
 		printSummary(out, summary)
+		if summary.Before == 0 && summary.Sitemaps == 0 && len(selection.URLs) > 0 {
+			printNote(out, "no sitemap was read, so only pages that links lead to were found; if the site has one, give its URL as well")
+		}
 	case ctx.Err() != nil:
 		fmt.Fprintf(out, "Stopped %s with %d done and %d queued.\n", printable(selection.Name), summary.Done(), summary.Queued)
 	}

@@ -55,7 +55,7 @@ sources:
 func TestAStaticSiteNeedsNoChrome(t *testing.T) {
 	u, site := newUser(t), serve(t, recipes())
 	o := u.succeed("crawl", site.URL, "--chrome", "/no/such/chrome", "--db", "my index.db")
-	expectText(t, o.stderr, "Indexed 3 pages", "rendex search WORDS --db 'my index.db'")
+	expectText(t, o.stderr, "Indexed 3 pages", "no sitemap was read", "rendex search WORDS --db 'my index.db'")
 	expectText(t, u.export("--db", "my index.db")[site.URL+"/tea"].Text, "Steep the leaves")
 }
 

@@ -1,6 +1,9 @@
 package main
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestTheDemoLeavesNothingBehind(t *testing.T) {
 	u := newUser(t)
@@ -8,6 +11,9 @@ func TestTheDemoLeavesNothingBehind(t *testing.T) {
 	expectText(t, o.stderr, "Indexed 6 pages", "6 rendered in Chrome", "1 login", "Searching for", "Next: rendex crawl",
 		"To open the console: rendex demo --serve\n")
 	expectText(t, o.stdout, "Keeping a starter")
+	if strings.Contains(o.stderr, "note:") {
+		t.Errorf("the demo has something to warn of: %s", o.stderr)
+	}
 	expectEmpty(t, u.folder)
 	expectEmpty(t, u.temp)
 }

@@ -72,6 +72,9 @@ func (s *demoSite) handler(files fs.FS) http.Handler {
 
 	mux := http.NewServeMux()
 	mux.HandleFunc("/", public)
+	mux.HandleFunc("/sitemap.xml", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"><url><loc>%s</loc></url></urlset>`, s.url)
+	})
 	mux.HandleFunc("/members", private)
 	mux.HandleFunc("/data/members.json", private)
 	mux.HandleFunc("/login", func(w http.ResponseWriter, r *http.Request) {
