@@ -162,3 +162,14 @@ func TestARuleOutOfTimeRemovesNothing(t *testing.T) {
 		expectLog(t, db, s.URL+"/"+slow, storage.Failed, "simplify")
 	}
 }
+
+func TestSiteInAFolderIsAskedForItsOwnSitemap(t *testing.T) {
+	for _, robots := range []http.HandlerFunc{nil, text("Sitemap: /main.xml")} {
+		s, db := newSite(t, routes{
+			"/robots.txt": robots, "/main.xml": urlset("/a"), "/a": named,
+			"/docs/": page("docs"), "/docs/sitemap.xml": urlset("/docs/orphan"), "/docs/orphan": page("orphan"),
+		}), newDB(t)
+		crawl(t, db, quick(s.URL+"/docs/"))
+		expectTitles(t, db, "docs orphan")
+	}
+}
