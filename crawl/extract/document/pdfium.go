@@ -61,7 +61,7 @@ func (e *pdfEngine) compile(cache wazero.CompilationCache) (err error) {
 			WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
 			WithCompilationCache(cache).
 			WithMemoryLimitPages(maxPDFMemory / pageSize).
-			// This triples the time. Without it, a loop could not be ended, and would hold up Go's garbage collector.
+			// This takes 2.5 times as long. Without it, a loop could not be ended, and would hold up Go's garbage collector.
 			WithCloseOnContextDone(true),
 	})
 	return err
