@@ -133,7 +133,7 @@ func flags(opts Options, spki string) []string {
 		"no-first-run", "no-default-browser-check", "no-startup-window", "enable-automation",
 		"disable-background-networking", "disable-component-update", "disable-sync", "disable-default-apps",
 		"disable-extensions", "disable-component-extensions-with-background-pages", "disable-domain-reliability",
-		"disable-client-side-phishing-detection", "disable-breakpad", "disable-crash-reporter", "no-pings",
+		"disable-breakpad", "disable-crash-reporter", "no-pings",
 		"password-store=basic", "use-mock-keychain", "disable-dev-shm-usage",
 
 		// The proxies are the only way out: no name resolves, and nothing is sent over UDP.

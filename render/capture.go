@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -59,7 +60,7 @@ func (l *load) capture(ctx context.Context, timedOut bool) (*Page, error) {
 	page.HTMLAnswers = slices.Clone(w.htmlAnswers)
 	page.Routes, page.DataRedirects = append(page.Routes, w.routes...), slices.Clone(w.dataRedirects)
 	page.Problems, page.Console = slices.Clone(w.problems), slices.Clone(w.console)
-	page.Timeline = slices.SortedStableFunc(slices.Values(w.timeline), func(a, b Span) int { return int(a.Start - b.Start) })
+	page.Timeline = slices.SortedStableFunc(slices.Values(w.timeline), func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
 	page.Ended, page.Unfinished = l.ending(page), w.unfinished && w.leftUnanswered
 	page.Guess = w.guess()
 	w.supply.credit(w.endpoints, func(word string) bool { return page.Root != nil && holdsText(page.Root, word) })

@@ -15,9 +15,11 @@ const (
 	// briefShare is the share of the full wait that a request gets while it is being confirmed as endless, and the
 	// least that a stream which may be content gets after its last message.
 	briefShare = 10
-	// mostFullWaits is how many pages wait in full for a request because they say that they are loading. A site may
-	// have a widget that always says so.
+	// mostFullWaits is how many pages wait in full for a request because they say that they are loading, or have sent it
+	// something new. A site may have a widget that always does.
 	mostFullWaits = 32
+	// mostQuestions bounds the questions and topics that are remembered for a call.
+	mostQuestions = 256
 	// mostSuppliers bounds the memory for sites whose every page has an endpoint of its own.
 	mostSuppliers = 100_000
 )
@@ -76,7 +78,32 @@ type openCall struct {
 	fullWaits, briefWaits int
 	// longestGap is the longest silence after which it supplied more content.
 	longestGap time.Duration
-	routine    routine
+	// connects is set once a page has had an answer, if only a socket's handshake.
+	connects bool
+	// topics holds those that pages have sent.
+	topics map[shape]bool
+	// routine is that of all pages, and answers holds that of the pages that asked each question, by its key.
+	routine routine
+	answers map[uint64]*routine
+}
+
+// openRequest is a request of one page that has not ended, as far as it matters for how long it is waited for.
+type openRequest struct {
+	endpoint endpoint
+	start    time.Time
+	// delivery is what the page and the endpoint have said to each other.
+	delivery *delivery
+	// stream marks a socket or an event stream, and connecting a socket whose handshake is under way.
+	stream, connecting bool
+	// unanswered marks any other request for data that has had no answer.
+	unanswered bool
+	// unfinished tells that the page looks as if it were waiting for something.
+	unfinished bool
+}
+
+// after returns the time that lies the given span after the request opened, or the page last asked it for something.
+func (r openRequest) after(span time.Duration) time.Time {
+	return latest(r.start, r.delivery.openedAt, r.delivery.question.askedAt).Add(span)
 }
 
 func newEndpoints(full time.Duration) *endpoints {
@@ -85,45 +112,58 @@ func newEndpoints(full time.Duration) *endpoints {
 	}
 }
 
-// deadline returns when a request stops holding its page. d is what its endpoint has brought that page. unfinished tells
-// that the page looks as if it were waiting for something, and unanswered that its script has had no answer to this.
-func (e *endpoints) deadline(ep endpoint, start time.Time, d *delivery, unfinished, unanswered bool) time.Time {
+// brief is the short wait. See briefShare.
+func (e *endpoints) brief() time.Duration { return e.full / briefShare }
+
+// deadline returns when a request stops holding its page.
+func (e *endpoints) deadline(r openRequest) time.Time {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	heard := d.heard
-	full, brief := start.Add(e.full), e.full/briefShare
-	known := e.open[ep.call]
-	if known == nil || (unfinished && unanswered && known.fullWaits < mostFullWaits) {
+	full, d := r.start.Add(e.full), r.delivery
+	known := e.open[r.endpoint.call]
+	certain, supplier := e.suppliers[maphash.String(e.seed, r.endpoint.path)]
+	switch {
+	case known == nil, supplier && known.fullWaits < lessons:
 		return full
-	}
-	if known.fullWaits < lessons && full.Before(known.since.Add(e.full/2)) {
+	case known.fullWaits < lessons && full.Before(known.since.Add(e.full/2)):
 		return full // it was half over when the first wait ended, and will teach too
-	}
-	certain, supplier := e.suppliers[maphash.String(e.seed, ep.path)]
-	if !supplier {
-		// The brief waits let an endpoint that was only slow at first show that it does answer.
-		if known.briefWaits < lessons {
-			return start.Add(brief)
+	case r.connecting && known.connects:
+		return full // the page has not had its say
+	case r.unfinished && (r.unanswered || r.stream && d.heard.IsZero()) && known.isWary():
+		return full
+	case known.isAnswered(r, supplier):
+		return r.start
+	case known.routine.isDue(&d.exchange):
+		return full
+	case !supplier, !r.unfinished && len(known.routine.notable) > 0 && known.routine.isDone(&d.exchange):
+		if known.isWary() && known.isNewTopic(&d.question) {
+			return full
 		}
-		return start
-	}
-	if known.fullWaits >= lessons && !unfinished && known.routine.isDone(&d.exchange) {
-		return start
-	}
-	if heard.IsZero() || known.fullWaits < lessons || known.routine.isDue(&d.exchange) {
+		return earliest(full, r.after(e.brief()))
+	case d.heard.IsZero():
 		return full
 	}
-	if start.After(heard) {
-		heard = start
-	}
-	least := brief
+	silence := max(e.brief(), 2*known.longestGap)
 	if certain {
-		least = e.full / 2
+		silence = max(silence, e.full/2)
 	}
-	if silent := heard.Add(max(least, 2*known.longestGap)); silent.Before(full) {
-		return silent
-	}
-	return full
+	return earliest(full, latest(r.after(silence), d.heard.Add(silence)))
+}
+
+// isWary tells whether a page that differs from the others still gets the full wait.
+func (c *openCall) isWary() bool { return c.fullWaits < mostFullWaits }
+
+// isNewTopic tells whether a page has sent a kind of message that no other has.
+func (c *openCall) isNewTopic(q *question) bool {
+	return slices.ContainsFunc(q.topics, func(topic shape) bool { return !c.topics[topic] })
+}
+
+// isAnswered tells whether a page has asked just what others did, and has had all that they got.
+func (c *openCall) isAnswered(r openRequest, supplier bool) bool {
+	// A server may have been only slow. A stream is meant to stay open, but any other request is trusted to do so only if
+	// it has never brought content, not even during the brief waits.
+	trusted := supplier && r.stream || !supplier && c.briefWaits >= lessons
+	return trusted && !r.unfinished && c.answers[r.delivery.question.key()].isDone(&r.delivery.exchange)
 }
 
 // outwaited records that a page stopped waiting for a request after the given time. gap is the longest silence after
@@ -133,7 +173,7 @@ func (e *endpoints) outwaited(ep endpoint, waited, gap time.Duration) {
 	defer e.mu.Unlock()
 	known := e.open[ep.call]
 	if known == nil {
-		known = &openCall{since: time.Now()}
+		known = &openCall{since: time.Now(), topics: map[shape]bool{}, answers: map[uint64]*routine{}}
 		e.open[ep.call] = known
 	}
 	if waited >= e.full {
@@ -144,12 +184,27 @@ func (e *endpoints) outwaited(ep endpoint, waited, gap time.Duration) {
 	known.longestGap = max(known.longestGap, gap)
 }
 
-// exchanged records what a page heard from an endpoint, if that has stayed open.
-func (e *endpoints) exchanged(d *delivery) {
+// exchanged records what a page and an endpoint said to each other, if that has stayed open on some page.
+func (e *endpoints) exchanged(ep endpoint, x *exchange) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if known := e.open[d.endpoint.call]; known != nil && d.arrived {
-		known.routine.learn(&d.exchange)
+	known := e.open[ep.call]
+	if known == nil {
+		return
+	}
+	known.connects = known.connects || !x.openedAt.IsZero()
+	known.routine.learn(x)
+	for _, topic := range x.question.topics {
+		if len(known.topics) < mostQuestions {
+			known.topics[topic] = true
+		}
+	}
+	key := x.question.key()
+	if key != 0 && known.answers[key] == nil && len(known.answers) < mostQuestions {
+		known.answers[key] = &routine{}
+	}
+	if same := known.answers[key]; same != nil {
+		same.learn(x)
 	}
 }
 
@@ -162,3 +217,6 @@ func (e *endpoints) supplied(ep endpoint, certain bool) {
 		e.suppliers[key] = e.suppliers[key] || certain
 	}
 }
+
+func earliest(times ...time.Time) time.Time { return slices.MinFunc(times, time.Time.Compare) }
+func latest(times ...time.Time) time.Time   { return slices.MaxFunc(times, time.Time.Compare) }

@@ -19,6 +19,8 @@ func lazyCases() []pageCase {
 	const tall = `<div style="height: 5000px"></div>`
 	const feed = `<style>p { height: 1000px }</style><div id=end></div>`
 	return []pageCase{
+		{"sections that load when opened", "a b", `<details name=faq id=a></details><details name=faq id=b></details>` +
+			script(`for (const d of [a, b]) d.ontoggle = async () => d.textContent = d.open ? await say(d.id) : ""`)},
 		{"below the fold", "lazy", tall + `<div id=d>placeholder</div>` + script(`new IntersectionObserver(([e]) => e.isIntersecting && say("lazy").then((t) => d.textContent = t)).observe(d)`)},
 		{"each section once", "a b c", `<style>section { height: 2000px }</style><section id=a></section><section id=b></section><section id=c></section>` +
 			script(`const o = new IntersectionObserver((es) => es.forEach((e) => e.isIntersecting && e.target.append(e.target.id))); [a, b, c].forEach((s) => o.observe(s))`)},

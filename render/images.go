@@ -71,7 +71,9 @@ func (l *load) probeImage(ctx context.Context, rawURL string) imageSize {
 	}
 
 	start, ep := time.Now(), endpointOf(http.MethodGet, rawURL)
-	waiting, cancel := context.WithDeadline(ctx, pool.endpoints.deadline(ep, start, &delivery{}, false, false))
+	var asked delivery
+	asked.question.add([]byte(rawURL))
+	waiting, cancel := context.WithDeadline(ctx, pool.endpoints.deadline(openRequest{endpoint: ep, start: start, delivery: &asked}))
 	defer cancel()
 	defer l.watch.record(start, "image", rawURL)
 	req, err := http.NewRequestWithContext(waiting, http.MethodGet, rawURL, nil)
@@ -84,6 +86,7 @@ func (l *load) probeImage(ctx context.Context, rawURL string) imageSize {
 	if err != nil {
 		if ctx.Err() == nil && waiting.Err() != nil {
 			pool.endpoints.outwaited(ep, time.Since(start), 0)
+			pool.endpoints.exchanged(ep, &asked.exchange)
 			return unknown
 		}
 		return imageSize{}

@@ -120,7 +120,7 @@ func (l *load) wait(ctx context.Context) error {
 	if err := l.settle(ctx); err != nil {
 		return err
 	}
-	l.tab.pool.loops.learn(l.last.Loops, l.last.Gained)
+	l.tab.pool.loops.learn(l.last)
 	if err := l.waitAsTold(ctx); err != nil {
 		return err
 	}
@@ -263,14 +263,10 @@ func (t *tab) explain(err error) error {
 	return &LoadError{Reason: "the page could not be read: " + err.Error()}
 }
 
+// sleep waits for the given time, or until ctx ends.
 func sleep(ctx context.Context, duration time.Duration) error {
-	if duration <= 0 {
-		return ctx.Err()
-	}
-	timer := time.NewTimer(duration)
-	defer timer.Stop()
 	select {
-	case <-timer.C:
+	case <-time.After(duration):
 	case <-ctx.Done():
 	}
 	return ctx.Err()

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"maps"
 	"slices"
 	"sync"
 )
@@ -9,38 +10,56 @@ import (
 const mostLoops = 256
 
 // loops remembers which of a site's slow timers go round and round and bring no text, as those of a carousel or a
-// heartbeat do. On later pages they are taken for repeating ones from their second round: see agent/clock.js.
+// heartbeat do. What that means for a later page depends on what the loop does there: see agent/loops.js.
 type loops struct {
 	mu sync.Mutex
 	// pages counts, by name, those on which a loop brought nothing. It is negative once one has gained text.
 	pages map[string]int
-	idle  []string
+	// vainWaits counts, by a poll's code, the pages that still said that they were loading when they settled.
+	vainWaits map[string]int
 }
 
-// learn takes the loops of a page that has settled, and whether it gained text after one had gone round.
-func (l *loops) learn(names []string, gained bool) {
+func newLoops() *loops {
+	return &loops{pages: map[string]int{}, vainWaits: map[string]int{}}
+}
+
+// learn takes the report of a page that has settled.
+func (l *loops) learn(last report) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.pages == nil {
-		l.pages = map[string]int{}
+	if len(l.pages) >= mostLoops {
+		// A poll for something of the page's own has another name on each page.
+		maps.DeleteFunc(l.pages, func(_ string, pages int) bool { return pages == 1 })
 	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		switch n, known := l.pages[name]; {
-		case n < 0, !known && len(l.pages) >= mostLoops:
-		case gained:
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(last.Loops))) {
+		switch pages, known := l.pages[name]; {
+		case pages < 0, !known && len(l.pages) >= mostLoops:
+		case last.Gained:
 			l.pages[name] = -1
-			l.idle = slices.DeleteFunc(slices.Clone(l.idle), func(other string) bool { return other == name })
 		default:
-			if l.pages[name]++; n+1 == lessons {
-				l.idle = append(slices.Clip(l.idle), name)
-			}
+			l.pages[name]++
 		}
 	}
+	if last.AwaitedPoll != "" {
+		l.vainWaits[last.AwaitedPoll]++
+	}
 }
 
-// known returns the idle loops. The list is not changed afterwards.
-func (l *loops) known() []string {
+// idle returns the names of the loops that have brought enough pages nothing, and none anything.
+func (l *loops) idle() (names []string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.idle
+	for name, pages := range l.pages {
+		if pages >= lessons {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// isWorthAwaiting tells whether a page that says that it is loading should give a poll real time.
+func (l *loops) isWorthAwaiting(code string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.vainWaits[code] < mostFullWaits
 }

@@ -18,7 +18,7 @@ type Pool struct {
 	identity  *identity
 	blocklist *blocklist
 	endpoints *endpoints
-	loops     loops
+	loops     *loops
 
 	// slots holds a token for each page being rendered.
 	slots chan struct{}
@@ -65,6 +65,7 @@ func NewPool(opts Options, transport http.RoundTripper, state State) (*Pool, err
 		identity:  identity,
 		blocklist: blocklist,
 		endpoints: newEndpoints(opts.OpenRequestWait),
+		loops:     newLoops(),
 		slots:     make(chan struct{}, opts.poolSize()),
 	}, nil
 }

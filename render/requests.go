@@ -16,6 +16,8 @@ type request struct {
 	url      string
 	kind     network.ResourceType
 	endpoint endpoint
+	// delivery is what the page and the endpoint have said to each other, by this request and others.
+	delivery *delivery
 	start    time.Time
 	frame    cdp.FrameID
 	loader   cdp.LoaderID
@@ -28,12 +30,18 @@ type request struct {
 	open     int
 	ended    time.Time
 	answered bool
+	// connecting marks a socket whose handshake is under way, and hasBody a request that sends more than its URL.
+	connecting, hasBody bool
 	// abandoned marks a request that no longer holds the page.
 	abandoned bool
 	// deadline is the latest that was worked out.
 	deadline time.Time
 	// scouts, if there are any, let the page guess that the request will bring no more.
 	scouts []scout
+	// askedAgain is when the page sent a message to an abandoned request, until the page has next settled. vainAsks
+	// counts how often in a row that has brought no text.
+	askedAgain time.Time
+	vainAsks   int
 	// severed is when the proxy was told to end it.
 	severed time.Time
 	// reported is set once the request is among the page's problems.
@@ -60,13 +68,20 @@ func (r *request) canSupply() bool {
 	return r.isData() || r.kind == "Script" || r.kind == "Document"
 }
 
+// askAgain has an abandoned request hold the page once more, since the page has sent something that it may answer.
+func (r *request) askAgain() {
+	if r.abandoned && r.isData() && r.askedAgain.IsZero() && r.vainAsks < mostVainAsks {
+		r.askedAgain = time.Now()
+	}
+}
+
 // handleNetwork is called with mu held.
 func (w *watch) handleNetwork(from target.ID, event any) {
 	switch e := event.(type) {
 	case *network.EventRequestWillBeSent:
 		w.requested(from, e)
 	case *network.EventWebSocketCreated:
-		w.begin(e.RequestID, &request{url: e.URL, kind: "WebSocket", worker: from}, http.MethodGet)
+		w.begin(e.RequestID, &request{url: e.URL, kind: "WebSocket", worker: from, connecting: true}, http.MethodGet)
 	case *network.EventResponseReceived:
 		w.answered(e)
 	case *network.EventDataReceived:
@@ -79,10 +94,12 @@ func (w *watch) handleNetwork(from target.ID, event any) {
 	case *network.EventWebSocketFrameReceived:
 		w.delivered(w.requests[e.RequestID], e.Response.PayloadData)
 	case *network.EventWebSocketFrameSent:
-		if r := w.requests[e.RequestID]; r != nil {
-			w.supply.from(r.endpoint).sent++
-		}
+		w.sent(w.requests[e.RequestID], e.Response.PayloadData)
 	case *network.EventWebSocketHandshakeResponseReceived:
+		if r := w.requests[e.RequestID]; r != nil {
+			r.connecting = false
+			r.delivery.open()
+		}
 		w.changed()
 	case *network.EventWebSocketFrameError:
 		w.fail(w.requests[e.RequestID], Failed, 0, e.ErrorMessage)
@@ -117,7 +134,9 @@ func (w *watch) requested(from target.ID, e *network.EventRequestWillBeSent) {
 	if e.RedirectResponse != nil && (e.Type == "Fetch" || e.Type == "XHR") {
 		w.dataRedirects = note(w.dataRedirects, e.Request.URL)
 	}
-	w.begin(e.RequestID, &request{url: e.Request.URL, kind: e.Type, frame: e.FrameID, loader: e.LoaderID, worker: from, navigation: navigation}, e.Request.Method)
+	w.begin(e.RequestID, &request{
+		url: e.Request.URL, kind: e.Type, hasBody: e.Request.HasPostData, frame: e.FrameID, loader: e.LoaderID, worker: from, navigation: navigation,
+	}, e.Request.Method)
 }
 
 // begin starts to follow a request. After a redirect it is called again with the same id.
@@ -126,6 +145,11 @@ func (w *watch) begin(id network.RequestID, r *request, method string) {
 		r.url = "data:"
 	}
 	r.start, r.endpoint = time.Now(), endpointOf(method, r.url)
+	r.delivery = w.supply.from(r.endpoint)
+	r.delivery.question.add([]byte(r.url))
+	if r.hasBody {
+		w.posted(r.delivery)
+	}
 	if r.chain = w.chains[r.endpoint.call]; r.chain == nil || !r.isData() || (r.chain.open == 0 && r.start.Sub(r.chain.ended) > expectedEnd) {
 		r.chain, w.chains[r.endpoint.call] = r, r
 	}
@@ -190,6 +214,27 @@ func (w *watch) fail(r *request, kind ProblemKind, status int, reason string) {
 		}
 	}
 	w.problems = note(w.problems, Problem{Kind: kind, URL: r.url, Data: r.canSupply() && !r.isStream(), Status: status, Reason: reason})
+}
+
+// sent notes that the page has sent a message on r, which may be nil.
+func (w *watch) sent(r *request, message []byte) {
+	if r == nil {
+		return
+	}
+	r.delivery.question.send(message, r.delivery.heard)
+	r.askAgain()
+	w.changed()
+}
+
+// posted notes that the page has sent an endpoint a body. A library that stands in for a socket gets the answer from a
+// long poll or an event stream of the same path.
+func (w *watch) posted(to *delivery) {
+	to.question.opaque = true
+	for _, r := range w.requests {
+		if r.delivery == to {
+			r.askAgain()
+		}
+	}
 }
 
 // delivered notes that data has arrived for r, which may be nil. message is nil unless the data is known.

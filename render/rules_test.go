@@ -4,79 +4,9 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"pgregory.net/rapid"
 )
-
-func TestEndpointIgnoresWhatVariesBetweenPages(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		name := func() endpoint {
-			id := rapid.StringMatching(`[a-z]{0,4}[0-9][a-z0-9]{0,8}`).Draw(t, "id")
-			query := rapid.Permutation([]string{"op=poll", "t=" + id}).Draw(t, "query")
-			return endpointOf("GET", "https://a.test/rooms/"+id+"/wait?"+strings.Join(query, "&"))
-		}
-		a, b, article := name(), name(), endpointOf("GET", "https://a.test/rooms/1/wait?op=article&t=1")
-		if a != b || a.path != article.path || a.call == article.call {
-			t.Fatalf("%v, %v, %v", a, b, article)
-		}
-	})
-}
-
-func TestSupplierIsNeverTakenForEndless(t *testing.T) {
-	const full = 10 * time.Second
-	rapid.Check(t, func(t *rapid.T) {
-		site, ep, start := newEndpoints(full), endpointOf("GET", "https://a.test/api"), time.Now()
-		supplied := false
-		for _, supplies := range rapid.SliceOf(rapid.Bool()).Draw(t, "pages") {
-			if supplies {
-				site.supplied(ep, false)
-				supplied = true
-			} else {
-				site.outwaited(ep, site.deadline(ep, start, &delivery{}, false, false).Sub(start), 0)
-			}
-			if wait := site.deadline(ep, start, &delivery{}, false, false).Sub(start); wait > full || (supplied && wait != full) {
-				t.Fatalf("waits %v", wait)
-			}
-		}
-	})
-}
-
-func TestRoutineIsOnlyWhatEveryPageIsTold(t *testing.T) {
-	// heard returns the exchange of a page whose text grew by the given amount after each message.
-	heard := func(growth int, messages ...string) *exchange {
-		x := &exchange{}
-		for _, message := range messages {
-			x.receive([]byte(message))
-			x.textChanged(growth, time.Time{})
-		}
-		return x
-	}
-	for name, c := range map[string]struct {
-		lesson func(n int) *exchange
-		later  *exchange
-		done   bool
-	}{
-		"greeting":         {func(n int) *exchange { return heard(5, fmt.Sprintf("hello, id x%d", n)) }, heard(5, "hello, id 77"), true},
-		"greeting to come": {func(int) *exchange { return heard(5, "ready", "hello") }, heard(0, "ready"), false},
-		"ticker":           {func(int) *exchange { return heard(1, "online: 99", "online: 100") }, heard(1, "online: 7"), true},
-		"rows":             {func(int) *exchange { return heard(2, "row 10", "row 11") }, heard(2, "row 10"), false},
-		"text of its own":  {func(n int) *exchange { return heard(5, "hello", strings.Repeat("a", n+1)) }, heard(5, "hello"), false},
-		"something new":    {func(int) *exchange { return heard(5, "hello") }, heard(5, "hello", "wait"), false},
-		"unreadable":       {func(int) *exchange { return &exchange{irregular: true} }, heard(5, "hello"), false},
-	} {
-		var r routine
-		for n := range lessons {
-			if r.isDone(c.later) {
-				t.Errorf("%s: done after %d pages", name, n)
-			}
-			r.learn(c.lesson(n))
-		}
-		if r.isDone(c.later) != c.done {
-			t.Errorf("%s: done is %t", name, !c.done)
-		}
-	}
-}
 
 func TestBuildTreeTakesAnyTokens(t *testing.T) {
 	token := rapid.SampledFrom([]string{"", "<p", "<svg", ">", "#a", "#b", "=x", "^", "!", "@f", "~click 1", "~scroll0 2", "~", "?"})

@@ -3,6 +3,7 @@ package render
 import (
 	"context"
 	"maps"
+	"slices"
 	"time"
 )
 
@@ -16,36 +17,57 @@ type scout struct {
 	page  context.Context
 	call  string
 	start time.Time
+	// asked is the key of its question, and heard the summary of what it has received.
+	asked uint64
 	heard shape
 }
 
 // guess is a stream that a page did not wait for.
 type guess struct {
-	endpoint    endpoint
-	start, left time.Time
-	delivery    *delivery
-	scouts      []scout
+	// stream is as it was at the time left, when the page stopped waiting.
+	stream openRequest
+	left   time.Time
+	scouts []scout
 }
 
-// scoutsFor returns enough older scouts that have heard the same as s. If there are none, or s may not guess, it
-// becomes a scout itself.
-func (e *endpoints) scoutsFor(r *request, s scout, mayGuess bool) (found []scout) {
+// scoutOrFollow finds the scouts that the page may follow for a stream, or else lists the page as a scout for others.
+func (w *watch) scoutOrFollow(r *request) {
+	e, d := w.endpoints, r.delivery
+	own := scout{page: w.ctx, call: r.endpoint.call, start: r.chain.start, asked: d.question.key(), heard: d.summary()}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	maps.DeleteFunc(e.scouts, func(other *request, s scout) bool { return other == r || s.page.Err() != nil })
-	if e.open[s.call] != nil {
-		return nil
+	if r.scouts = nil; e.open[own.call] != nil {
+		return
 	}
-	for _, other := range e.scouts {
-		if other.call == s.call && other.heard == s.heard && other.start.Before(s.start) && time.Since(other.start) > e.full/briefShare {
-			found = append(found, other)
+	var ahead []scout
+	for _, s := range e.scouts {
+		if s.call == own.call && s.heard == own.heard && s.start.Before(own.start) && time.Since(s.start) > e.brief() {
+			ahead = append(ahead, s)
 		}
 	}
-	if mayGuess && len(found) >= lessons {
-		return found
+	if len(ahead) >= lessons && w.mayGuess && !w.unfinished && !d.irregular && !r.connecting {
+		r.scouts = ahead
+	} else {
+		e.scouts[r] = own
 	}
-	e.scouts[r] = s
-	return nil
+}
+
+// guessedDeadline is the deadline that a stream will turn out to have had, if its scouts get nothing more.
+func (w *watch) guessedDeadline(r *request) time.Time {
+	asked := r.delivery.question.key()
+	if asked != 0 && !slices.ContainsFunc(r.scouts, func(s scout) bool { return s.asked != asked }) {
+		return r.start
+	}
+	return earliest(r.chain.start.Add(w.endpoints.full), w.describe(r).after(w.endpoints.brief()))
+}
+
+// noteGuess records that the page has stopped waiting for r on the strength of its scouts.
+func (w *watch) noteGuess(r *request) {
+	// The stream goes on, and what it says from now on is not in the capture.
+	stream := w.describe(r)
+	stream.delivery = &delivery{heard: r.delivery.heard, exchange: r.delivery.clone()}
+	w.guesses = append(w.guesses, guess{stream: stream, left: time.Now(), scouts: r.scouts})
 }
 
 // Guess is the assumption on which a page was captured early. See [Request.MayGuess].
@@ -60,11 +82,9 @@ func (w *watch) guess() *Guess {
 		return nil
 	}
 	g := &Guess{streams: w.guesses}
-	for _, stream := range w.guesses {
-		for _, s := range stream.scouts {
-			if due := s.start.Add(w.endpoints.full); due.After(g.Due) {
-				g.Due = due
-			}
+	for _, one := range w.guesses {
+		for _, s := range one.scouts {
+			g.Due = latest(g.Due, s.start.Add(w.endpoints.full))
 		}
 	}
 	return g
@@ -73,16 +93,16 @@ func (w *watch) guess() *Guess {
 // Confirms waits for the pages on which a guess depends, and tells whether it was right. If not, the page may lack
 // content and must be rendered again.
 func (p *Pool) Confirms(ctx context.Context, g *Guess) bool {
-	for _, stream := range g.streams {
-		for _, s := range stream.scouts {
+	for _, one := range g.streams {
+		for _, s := range one.scouts {
 			select {
 			case <-s.page.Done():
 			case <-ctx.Done():
 				return false
 			}
 		}
-		overtaken := stream.delivery.summary() != stream.scouts[0].heard // by a message that came as the wait ended
-		if overtaken || p.endpoints.deadline(stream.endpoint, stream.start, stream.delivery, false, false).After(stream.left) {
+		overtaken := one.stream.delivery.summary() != one.scouts[0].heard // by a message that came as the wait ended
+		if overtaken || p.endpoints.deadline(one.stream).After(one.left) {
 			return false
 		}
 	}

@@ -19,7 +19,7 @@ import (
 // each look inside the match of the one before.
 type Selector string
 
-// selectorPart is a step of a Selector, as agent/find.js takes it.
+// selectorPart is a step of a Selector, as agent/controls.js takes it.
 type selectorPart struct {
 	Kind  string `json:"kind"`
 	Query string `json:"query"`

@@ -17,6 +17,8 @@ const (
 	mostDocuments = 20
 	// mostReloads is how often a page may reload itself before it is taken to do so for good, as a dashboard does.
 	mostReloads = 3
+	// longestPause is how often a page is looked at while its timers run on real time.
+	longestPause = 250 * time.Millisecond
 )
 
 // stepRequest is StepRequest in agent.js.
@@ -56,9 +58,12 @@ type report struct {
 	Explorable   bool     `json:"explorable"`
 	MayHideRoots bool     `json:"mayHideRoots"`
 	WaitedFor    []string `json:"waitedFor"`
-	// Loops names the slow timers that repeat, and Gained tells whether text has come since one first did.
+	// Loops names the loops that have had all their rounds, and Gained tells whether text has come since one first went
+	// round. See agent/loops.js.
 	Loops  []string `json:"loops"`
 	Gained bool     `json:"gained"`
+	// AwaitedPoll is the code of a poll that goes on while the page says that it is loading, or "".
+	AwaitedPoll string `json:"awaitedPoll"`
 }
 
 func (r *report) add(other report) {
@@ -103,10 +108,10 @@ func (l *load) settle(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		after := l.watch.traffic()
+		after := l.watch.review()
 		steady := complete && !sum.Busy && after.changes == before.changes
 		l.watch.measured(sum, steady && sum.Fresh < 0)
-		after = l.watch.traffic()
+		after = l.watch.review()
 		steady = steady && after.changes == before.changes
 
 		skip, asked = 0, after.changes
@@ -114,7 +119,11 @@ func (l *load) settle(ctx context.Context) error {
 		case !steady:
 			asked = -1
 		case after.holding > 0:
-		case l.awaitsWorker(ctx, sum):
+		case l.expectsWorker(sum):
+			l.awaitWorker(ctx, sum)
+		case l.expectsJob(sum):
+			l.watch.noteProgress()
+			l.pause(ctx, longestPause)
 		case sum.Fresh < 0 && sum.Repeating < 0:
 			l.watch.giveUp()
 			return nil
@@ -124,7 +133,7 @@ func (l *load) settle(ctx context.Context) error {
 				skip = sum.Repeating + 1
 			}
 			if l.opts.Visible || after.polling {
-				l.pause(ctx, time.Duration(min(skip, 250)*float64(time.Millisecond)))
+				l.pause(ctx, min(time.Duration(skip*float64(time.Millisecond)), longestPause))
 				skip = 0
 			}
 		}
@@ -136,10 +145,10 @@ func (l *load) settle(ctx context.Context) error {
 func (l *load) awaitTraffic(ctx context.Context, asked int) (traffic, error) {
 	start := time.Now()
 	for {
-		state := l.watch.traffic()
+		state := l.watch.review()
 		until := state.deadline
 		if state.changes != asked {
-			until = slices.MinFunc([]time.Time{until, state.loadingUntil, start.Add(expectedEnd)}, time.Time.Compare)
+			until = earliest(until, state.loadingUntil, start.Add(expectedEnd))
 		}
 		if state.holding == 0 || !time.Now().Before(until) || ctx.Err() != nil {
 			return state, ctx.Err()
@@ -151,41 +160,46 @@ func (l *load) awaitTraffic(ctx context.Context, asked int) (traffic, error) {
 
 // pause waits for the given time, or less if the watch sees a change.
 func (l *load) pause(ctx context.Context, limit time.Duration) {
-	timer := time.NewTimer(limit)
-	defer timer.Stop()
 	select {
 	case <-l.watch.wake:
-	case <-timer.C:
+	case <-time.After(limit):
 	case <-ctx.Done():
 	}
 }
 
-// awaitsWorker tells whether a worker or its message has yet to arrive, and if so waits a little for it.
-func (l *load) awaitsWorker(ctx context.Context, sum report) bool {
-	l.watch.mu.Lock()
-	seen := l.watch.workersSeen
-	l.watch.mu.Unlock()
-	starting := seen < sum.Workers && l.waitedForWorkers < l.opts.OpenRequestWait
+// expectsWorker tells whether a worker or its message has yet to arrive.
+func (l *load) expectsWorker(sum report) bool {
 	// A message to a worker that has ended never arrives.
-	inTransit := sum.Messages > 0 && l.waitedForMessages < time.Second
-	if !starting && !inTransit {
-		return false
+	return l.isStartingWorker(sum) || (sum.Messages > 0 && l.waitedForMessages < time.Second)
+}
+
+func (l *load) isStartingWorker(sum report) bool {
+	l.watch.mu.Lock()
+	defer l.watch.mu.Unlock()
+	return l.watch.workersSeen < sum.Workers && l.waitedForWorkers < l.opts.OpenRequestWait
+}
+
+// awaitWorker waits only a little: a worker that fails to start makes no event, and only the next step tells of it.
+func (l *load) awaitWorker(ctx context.Context, sum report) {
+	waited := &l.waitedForMessages
+	if l.isStartingWorker(sum) {
+		waited = &l.waitedForWorkers
 	}
-	// A worker that fails to start makes no event, and only the next step tells of it.
 	start := time.Now()
 	l.pause(ctx, 20*time.Millisecond)
-	if starting {
-		l.waitedForWorkers += time.Since(start)
-	} else {
-		l.waitedForMessages += time.Since(start)
-	}
-	return true
+	*waited += time.Since(start)
+}
+
+// expectsJob tells whether the page seems to be polling for its content. The server then needs real time, and the poll
+// gets as much as one request that stays open would.
+func (l *load) expectsJob(sum report) bool {
+	return sum.AwaitedPoll != "" && time.Since(l.watch.start) < l.opts.OpenRequestWait && l.tab.pool.loops.isWorthAwaiting(sum.AwaitedPoll)
 }
 
 // step asks every realm what it has pending. The sum is complete unless a realm went away meanwhile, or one may have
 // given another work.
 func (l *load) step(ctx context.Context, request stepRequest) (sum report, complete bool, err error) {
-	request.IdleLoops = l.tab.pool.loops.known()
+	request.IdleLoops = l.tab.pool.loops.idle()
 	w := l.watch
 	w.mu.Lock()
 	request.Progress, w.progress = w.progress, false
@@ -221,7 +235,7 @@ func (l *load) step(ctx context.Context, request stepRequest) (sum report, compl
 		case err == nil:
 			sum.add(answer)
 			if worker == "" && r.context == 0 {
-				sum.Unfinished = answer.Unfinished
+				sum.Unfinished, sum.AwaitedPoll = answer.Unfinished, answer.AwaitedPoll
 			}
 		case ctx.Err() != nil:
 			return ctx.Err()
@@ -275,6 +289,13 @@ func (l *load) stepRealm(ctx context.Context, r realm, request stepRequest) (rep
 	err := r.call(ctx, nil, "step", stepRequest{Images: probed})
 	answer.Busy = true
 	return answer, err
+}
+
+// noteProgress has the next step give the repeating timers more time.
+func (w *watch) noteProgress() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.progress = true
 }
 
 // measured records what the realms reported. calm means that nothing but open requests is pending.

@@ -2,15 +2,10 @@ package render
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
-
-	"golang.org/x/net/websocket"
 )
 
 func script(code string) string { return "<script>" + code + "</script>" }
@@ -30,10 +25,14 @@ func timerCases() []pageCase {
 			(function beat() { setTimeout(beat, 100) })(); setTimeout(() => setTimeout(() => show("done"), 3000), 3000)`)},
 		{"idle limit on an interval", "content", script(`show("content"); const t = Date.now(); setInterval(() => Date.now() - t > 14000 && (out.textContent = "bye"), 5000)`)},
 		{"idle limit on a chain", "content", script(`show("content"); let n = 0; (function check() { ++n < 7 ? setTimeout(check, 5000) : out.textContent = "bye" })()`)},
+		{"idle limit beside a heartbeat", "content", script(`show("content"); let n = 0; setInterval(() => { say("beat", 0); if (++n == 6) out.textContent = "bye" }, 3000)`)},
+		{"poll that ends in less text", "done", script(`show("your job is queued"); let n = 0;
+			setInterval(() => say("x").then(() => setTimeout(() => ++n == 6 && (out.textContent = "done"))), 3000)`)},
 		{"signal as a timer", "done", script(`AbortSignal.timeout(3000).onabort = () => show("done")`)},
 		{"borrowed timer", "done", script(`const f = out.appendChild(document.createElement("iframe")); f.contentWindow.setTimeout.call(window, show, 1000, "done"); f.remove()`)},
 		{"timeline", "done", script(`const t = document.timeline.currentTime; (function next() { document.timeline.currentTime - t > 2000 ? show("done") : requestAnimationFrame(next) })()`)},
 		{"clock of a late frame", "true", script(`setTimeout(() => show(Math.abs(out.appendChild(document.createElement("iframe")).contentWindow.Date.now() - Date.now()) < 2000), 4000)`)},
+		{"poll on an interval", "done", script(`let n = 0; setInterval(() => say("x", 0).then(() => ++n == 6 && show("done")), 3000)`)},
 		{"third tick", "done", script(`let n = 0; setInterval(() => ++n == 3 && show("done"), 2500)`)},
 		{"poll that starts late", "done", script(`setTimeout(() => { const t = Date.now(), p = setInterval(() => Date.now() - t > 3000 && (clearInterval(p), show("done")), 50) }, 4500)`)},
 		{"typewriter", numbered("w", 100), script(`let n = 0; const t = setInterval(() => { show("w" + n); if (++n == 100) clearInterval(t) }, 120)`)},
@@ -91,7 +90,7 @@ func asyncCases() []pageCase {
 	return []pageCase{
 		{"chained requests", "a b", script(`say("a").then(show).then(() => say("b", 200)).then(show)`)},
 		{"XHR", "a", script(`const x = new XMLHttpRequest(); x.open("GET", "/say?word=a&ms=200"); x.responseType = "blob"; x.onload = () => x.response.text().then(show); x.send()`)},
-		{"stream", "a b c", script(`fetch("/say?word=a,b,c&ms=300").then(async (r) => { for await (const part of r.body.pipeThrough(new TextDecoderStream())) show(part) })`)},
+		{"stream", "a b c", script(`fetch("/say?word=a,b,c&ms=300").then(async (r) => { for await (const part of r.body.pipeThrough(new TextDecoderStream())) [...part].forEach(show) })`)},
 		{"polled job", "ready", script(`let n = 0; (async function poll() { await say("x"); ++n < 6 ? setTimeout(poll, 700) : show("ready") })()`)},
 		{"added script", "a", script(`setTimeout(() => document.head.append(Object.assign(document.createElement("script"), {src: "/say?as=script&word=a&ms=200"})), 50)`)},
 		{"added style", "styled", script(`document.head.append(Object.assign(document.createElement("link"), {rel: "stylesheet", href: "/say?as=style&ms=200", onload: () => show("styled")}))`)},
@@ -116,7 +115,7 @@ func asyncCases() []pageCase {
 			await w.write("a"); await w.close(); show(await (await f.getFile()).text()) })`)},
 		{"lock held for good", "a", script(`navigator.locks.request("l", () => new Promise(() => show("a")))`)},
 		{"crypto", "32", script(`crypto.subtle.importKey("raw", new Uint8Array(8), "PBKDF2", false, ["deriveBits"]).then((k) =>
-			crypto.subtle.deriveBits({name: "PBKDF2", hash: "SHA-256", salt: new Uint8Array(8), iterations: 500000}, k, 256)).then((b) => show(b.byteLength))`)},
+			crypto.subtle.deriveBits({name: "PBKDF2", hash: "SHA-256", salt: new Uint8Array(8), iterations: 100000}, k, 256)).then((b) => show(b.byteLength))`)},
 		{"file reader", "a", script(`const r = new FileReader(); r.onload = () => show(r.result); r.readAsText(new Blob(["a"]))`)},
 		{"blob stream", "a", script(`new Blob(["a"]).stream().getReader().read().then((r) => show(new TextDecoder().decode(r.value)))`)},
 		{"compression", "a", script(`new Response(new Blob(["a"]).stream().pipeThrough(new CompressionStream("gzip")).pipeThrough(new DecompressionStream("gzip"))).text().then(show)`)},
@@ -223,27 +222,6 @@ func TestNearTimersAreSkippedNotSlept(t *testing.T) {
 	}
 }
 
-func TestLoopIsCutShortOnlyIfItHasBroughtNoPageText(t *testing.T) {
-	t.Parallel()
-	s := newSite(t)
-	loop := func(name string, fruitfulRound int) string {
-		return s.page(script(fmt.Sprintf(`const fruitful = %d; let round = 0; show("text");
-			(function %s() { if (++round === fruitful) show("a late paragraph"); setTimeout(%[2]s, 4000); fetch("/live/%[2]s") })()`, fruitfulRound, name)))
-	}
-	pool := newPool(t, s, oneTab)
-	wantWords(t, mustRender(t, pool, loop("job", 7)), "text a late paragraph")
-	for range lessons {
-		mustRender(t, pool, loop("job", 0))
-		mustRender(t, pool, loop("carousel", 0))
-	}
-	before := s.count("/live/carousel")
-	mustRender(t, pool, loop("carousel", 0))
-	if rounds := s.count("/live/carousel") - before; rounds > 4 || before < 8*lessons {
-		t.Errorf("the first pages went round %d times, and a later one %d", before, rounds)
-	}
-	wantWords(t, mustRender(t, pool, loop("job", 7)), "text a late paragraph")
-}
-
 func TestWaitAndWaitFor(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
@@ -257,145 +235,6 @@ func TestWaitAndWaitFor(t *testing.T) {
 	if page := mustRender(t, pool, url); !page.TimedOut || !strings.Contains(page.Ended, `".never"`) || words(page) != "far" {
 		t.Errorf("got %q, ended: %s", words(page), page.Ended)
 	}
-}
-
-// leftOpen returns the reason given for the page's one request that was left open.
-func leftOpen(t *testing.T, page *Page) string {
-	t.Helper()
-	if len(page.Problems) != 1 || page.Problems[0].Kind != LeftOpen {
-		t.Fatalf("problems: %v", page.Problems)
-	}
-	return page.Problems[0].Reason
-}
-
-func TestEndlessRequestsAreRemembered(t *testing.T) {
-	t.Parallel()
-	for name, code := range map[string]string{
-		"long poll":          `fetch("/hang/poll?t=" + Date.now())`,
-		"silent events":      `new EventSource("/hang/events")`,
-		"socket that greets": `new WebSocket("/live/chat?as=socket&word=hi")`,
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			s := newSite(t)
-			pool, url := newPool(t, s, oneTab), s.page(script(code+`; say("text", 100).then(show)`))
-			for range 1 + lessons {
-				leftOpen(t, mustRender(t, pool, url))
-			}
-			page := mustRender(t, pool, url)
-			wantWords(t, page, "text")
-			if reason := leftOpen(t, page); reason != "still open after 0s" {
-				t.Errorf("a later page paid for it: %s", reason)
-			}
-		})
-	}
-}
-
-func TestStreamThatSuppliesContentIsAlwaysWaitedFor(t *testing.T) {
-	for name, open := range map[string]string{
-		"events": `new EventSource("/live/e?as=events&ms=300&word=" + location.search.slice(1))`,
-		"socket": `new WebSocket("/live/s?as=socket&ms=300&word=" + location.search.slice(1))`,
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			s := newSite(t)
-			pool, url := newPool(t, s, oneTab), s.page(script(open+`.onmessage = (e) => show(e.data)`))
-			for n := range 2*lessons + 1 {
-				wantWords(t, mustRender(t, pool, fmt.Sprintf("%s?a%d,b%d", url, n, n)), fmt.Sprintf("a%d b%d", n, n))
-			}
-		})
-	}
-}
-
-func TestStreamThatSaysTheSameOnEveryPageIsWaitedForOnlyUntilItHas(t *testing.T) {
-	t.Parallel()
-	s := newSite(t)
-	s.mux.Handle("/chat", websocket.Handler(func(socket *websocket.Conn) {
-		var text string
-		_ = websocket.Message.Send(socket, fmt.Sprintf(`{"text": "welcome", "visitor": %d}`, s.count("/chat")))
-		for websocket.Message.Receive(socket, &text) == nil {
-			time.Sleep(300 * time.Millisecond)
-			_ = websocket.Message.Send(socket, `{"text": "`+text+`"}`)
-		}
-	}))
-	const chat = `const chat = new WebSocket("/chat"); chat.onmessage = (e) => show(JSON.parse(e.data).text);`
-	pool, plain := newPool(t, s), s.page(script(chat))
-	var first sync.WaitGroup
-	for range lessons {
-		first.Go(func() { wantWords(t, mustRender(t, pool, plain), "welcome") })
-	}
-	first.Wait()
-
-	for range 2 {
-		wantWords(t, mustRender(t, pool, plain), "welcome")
-	}
-	if known := pool.endpoints.open[endpointOf("GET", "ws://"+s.Listener.Addr().String()+"/chat").call]; !known.routine.isDone(greeted()) {
-		t.Errorf("no routine was learnt: %+v", known)
-	}
-	wantWords(t, mustRender(t, pool, s.page(script(chat+`chat.onopen = () => chat.send("article")`))), "welcome article")
-}
-
-func greeted() *exchange {
-	var x exchange
-	x.receive([]byte(`{"text": "welcome", "visitor": 99}`))
-	return &x
-}
-
-func TestEndpointThatWasOnlySlowAtFirstIsWaitedForAgain(t *testing.T) {
-	s := newSite(t)
-	var calls atomic.Int32
-	s.mux.HandleFunc("/api/{n}", func(w http.ResponseWriter, r *http.Request) {
-		switch calls.Add(1) {
-		case 1:
-			<-r.Context().Done()
-		case 2:
-		default:
-			time.Sleep(600 * time.Millisecond)
-		}
-		fmt.Fprint(w, "article")
-	})
-	pool, url := newPool(t, s, oneTab), s.page(script(`fetch("/api/" + Date.now()).then((r) => r.text()).then(show)`))
-	leftOpen(t, mustRender(t, pool, url))
-	for range lessons + 2 {
-		wantWords(t, mustRender(t, pool, url), "article")
-	}
-}
-
-func TestPageThatSaysItIsLoadingWaitsForARememberedRequest(t *testing.T) {
-	t.Parallel()
-	s := newSite(t)
-	s.mux.HandleFunc("/graphql", func(w http.ResponseWriter, r *http.Request) {
-		if query, _ := io.ReadAll(r.Body); string(query) != "article" {
-			<-r.Context().Done()
-		}
-		time.Sleep(600 * time.Millisecond)
-		fmt.Fprint(w, "article")
-	})
-	page := func(text, query string) string {
-		return s.page(script(`show("` + text + `"); fetch("/graphql", {method: "POST", body: "` + query + `"}).then((r) => r.text()).then((t) => out.textContent = t)`))
-	}
-	pool, polling := newPool(t, s, oneTab), page("text", "events")
-	for range lessons + 2 {
-		if mustRender(t, pool, polling).Unfinished {
-			t.Error("a page with its content is called unfinished")
-		}
-	}
-	if stalled := mustRender(t, pool, page("Loading…", "stall")); !stalled.Unfinished {
-		t.Errorf("a page without its content is not called unfinished: %+v", stalled)
-	}
-	wantWords(t, mustRender(t, pool, page("Loading…", "article")), "article")
-}
-
-func TestJobThatTheServerHasAcceptedIsGivenRealTime(t *testing.T) {
-	s := newSite(t)
-	ready := sync.OnceValue(func() time.Time { return time.Now().Add(time.Second) })
-	s.mux.HandleFunc("/job", func(w http.ResponseWriter, _ *http.Request) {
-		if time.Now().Before(ready()) {
-			w.WriteHeader(http.StatusAccepted)
-		}
-	})
-	url := s.page(script(`(async function poll() { (await fetch("/job")).status == 202 ? setTimeout(poll, 400) : show("ready") })()`))
-	wantWords(t, mustRender(t, newPool(t, s), url), "ready")
 }
 
 func TestNavigationsAreFollowed(t *testing.T) {

@@ -30,6 +30,8 @@ type delivery struct {
 	exchange
 	// arrived is unset while the page has only sent.
 	arrived bool
+	// givenUp is set once the page has stopped waiting for the endpoint. What is said after that teaches nothing.
+	givenUp bool
 	// sizeBefore is the text's size before the first data.
 	sizeBefore int
 	// plausible is set unless all data was small messages that came while other things were changing the page.
@@ -57,7 +59,7 @@ func (s *supply) from(ep endpoint) *delivery {
 // arrived records data for r, and tells whether it is the first from its endpoint. message is nil if the data is not
 // known. changes is the watch's counter.
 func (s *supply) arrived(r *request, message []byte, changes int) (first bool) {
-	d := s.from(r.endpoint)
+	d := r.delivery
 	if first = !d.arrived; first {
 		d.arrived, d.sizeBefore = true, s.size
 	}
@@ -96,7 +98,9 @@ func (s *supply) measured(size, calmAt int) {
 func (s *supply) credit(site *endpoints, shows func(word string) bool) {
 	const shortestWord = 6 // shorter ones, as "type" and "hello", are on many pages anyway
 	for _, d := range s.deliveries {
-		site.exchanged(d)
+		if d.arrived && !d.givenUp {
+			site.exchanged(d.endpoint, &d.exchange)
+		}
 		shown := slices.ContainsFunc(d.words, func(word string) bool { return len(word) >= shortestWord && shows(word) })
 		if shown || (d.plausible && s.size != d.sizeBefore) {
 			site.supplied(d.endpoint, shown || d.certain)

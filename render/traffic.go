@@ -2,9 +2,7 @@ package render
 
 import (
 	"fmt"
-	"maps"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 )
@@ -22,27 +20,34 @@ type traffic struct {
 	deadline time.Time
 }
 
-// expectedEnd is how long a request is waited for before the realms are asked what the other requests brought.
-const expectedEnd = 200 * time.Millisecond
+const (
+	// expectedEnd is how long a request is waited for before the realms are asked what the other requests brought.
+	expectedEnd = 200 * time.Millisecond
+	// mostVainAsks is how many messages in a row to an abandoned request are waited for though they bring no text.
+	mostVainAsks = 2
+)
 
-// traffic gives up the requests whose time is over, and describes the rest.
-func (w *watch) traffic() traffic {
+// review brings the page's requests up to date with the time and with what other pages have learnt, and describes those
+// that still hold the page.
+func (w *watch) review() traffic {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	now := time.Now()
 	state := traffic{deadline: now.Add(time.Hour)}
 	for _, r := range w.requests {
-		// A request for data is only excused here, since the page may yet show that it needs it.
-		if !r.abandoned && !r.isData() && !now.Before(w.deadline(r)) {
+		switch {
+		case r.abandoned:
+		case r.isStream():
+			w.scoutOrFollow(r)
+		case !r.isData() && !now.Before(w.deadline(r)):
+			// A request for data is only excused here, since the page may yet show that it needs it.
 			w.abandon(r, now)
 		}
 		deadline := w.deadline(r)
 		if r.deadline = deadline; !now.Before(deadline) {
 			continue
 		}
-		if deadline.Before(state.deadline) {
-			state.deadline = deadline
-		}
+		state.deadline = earliest(state.deadline, deadline)
 		state.holding++
 		if until := r.start.Add(expectedEnd); !r.isStream() && until.After(state.loadingUntil) {
 			state.loadingUntil = until
@@ -52,7 +57,7 @@ func (w *watch) traffic() traffic {
 		// Nothing tells of a navigation that is cancelled or refused.
 		if deadline := asked.Add(time.Second); now.Before(deadline) {
 			state.holding++
-			state.deadline = slices.MinFunc([]time.Time{state.deadline, deadline}, time.Time.Compare)
+			state.deadline = earliest(state.deadline, deadline)
 		}
 	}
 	state.changes, state.polling = w.changes, w.polling
@@ -64,18 +69,35 @@ func (w *watch) deadline(r *request) time.Time {
 	switch {
 	case r.navigation:
 		return r.start.Add(time.Hour)
+	case !r.askedAgain.IsZero():
+		return w.replyDeadline(r)
 	case r.abandoned:
 		// One that was severed holds until the page has learnt of its end.
 		return r.severed.Add(time.Second)
+	case r.scouts != nil:
+		return w.guessedDeadline(r)
 	}
-	d := w.supply.from(r.endpoint)
-	if r.isStream() {
-		own := scout{page: w.ctx, call: r.endpoint.call, start: r.chain.start, heard: d.summary()}
-		if r.scouts = w.endpoints.scoutsFor(r, own, w.mayGuess && !w.unfinished && !d.irregular); r.scouts != nil {
-			return r.start
-		}
+	return w.endpoints.deadline(w.describe(r))
+}
+
+func (w *watch) describe(r *request) openRequest {
+	return openRequest{
+		endpoint: r.endpoint, start: r.chain.start, delivery: r.delivery,
+		stream: r.isStream(), connecting: r.connecting, unanswered: r.isUnanswered(), unfinished: w.unfinished,
 	}
-	return w.endpoints.deadline(r.endpoint, r.chain.start, d, w.unfinished, r.isUnanswered())
+}
+
+// replyDeadline is the deadline of a stream that the page has used again after it had settled, as a list does that loads
+// its next rows when it is scrolled.
+func (w *watch) replyDeadline(r *request) time.Time {
+	if w.unfinished {
+		return r.askedAgain.Add(w.endpoints.full / 2)
+	}
+	deadline := r.askedAgain.Add(w.endpoints.brief())
+	if heard := r.delivery.heard; heard.After(r.askedAgain) {
+		return earliest(deadline, heard.Add(expectedEnd))
+	}
+	return deadline
 }
 
 // giveUp abandons the requests that are open when the page has settled.
@@ -83,23 +105,29 @@ func (w *watch) giveUp() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, r := range w.requests {
-		if !r.abandoned && !r.deadline.IsZero() {
+		switch {
+		case !r.abandoned && !r.deadline.IsZero():
 			w.abandon(r, r.deadline)
+		case r.askedAgain.IsZero():
+		case r.delivery.heard.After(r.askedAgain):
+			r.vainAsks = 0
+		default:
+			r.vainAsks++
 		}
+		r.askedAgain = time.Time{}
 	}
 }
 
 func (w *watch) abandon(r *request, now time.Time) {
 	r.abandoned, r.chain.abandoned = true, true
 	w.leftUnanswered = w.leftUnanswered || r.isUnanswered()
-	waited := now.Sub(r.chain.start)
-	if d := w.supply.from(r.endpoint); r.scouts != nil {
-		// The stream goes on, and what it says from now on is not in the capture.
-		soFar := &delivery{heard: d.heard, exchange: exchange{received: maps.Clone(d.received), sent: d.sent, irregular: d.irregular}}
-		w.guesses = append(w.guesses, guess{r.endpoint, r.chain.start, time.Now(), soFar, r.scouts})
-	} else {
-		w.endpoints.outwaited(r.endpoint, waited, d.gap)
+	waited, d := now.Sub(r.chain.start), r.delivery
+	if r.scouts != nil {
+		w.noteGuess(r)
+	} else if w.endpoints.outwaited(r.endpoint, waited, d.gap); !d.givenUp {
+		w.endpoints.exchanged(r.endpoint, &d.exchange)
 	}
+	d.givenUp = true
 	reason := fmt.Sprintf("still open after %v", waited.Round(100*time.Millisecond))
 	status := 0
 	if r.answered {

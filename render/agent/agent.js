@@ -1,7 +1,7 @@
 // The agent runs in every frame and worker before the page's own scripts. The Go side calls step until every realm
 // reports that nothing is pending.
 
-/* global max, min, defineProperty, createWork, createClock, installTimers, installAPIs, createDOM, installWindow */
+/* global max, min, defineProperty, createWork, createLoops, createClock, installTimers, installAPIs, createDOM, installWindow */
 /* exported installAgent */
 
 /**
@@ -21,7 +21,7 @@
  * @property {boolean} stay whether to stop the page from reloading itself
  * @property {boolean} idle whether no request holds the page
  * @property {boolean} progress whether the network has brought something new
- * @property {string[]} [idleLoops] the timers that have brought other pages of the site nothing
+ * @property {string[]} [idleLoops] the names of the loops that have brought other pages of the site nothing
  * @property {{url: string, size: ImageSize}[]} [images]
  */
 
@@ -34,7 +34,8 @@ function installAgent(config) {
   if (config.name in globalThis) return;
   const work = createWork(config);
   const dom = typeof document === "object" ? createDOM() : undefined;
-  const clock = createClock(config, work);
+  const loops = createLoops(config, work, dom);
+  const clock = createClock(config, work, loops);
   const { setTimer } = installTimers(config, work, clock);
   const usage = installAPIs(work);
   const page = dom && installWindow(config, work, clock, dom);
@@ -78,7 +79,7 @@ function installAgent(config) {
   async function step(request) {
     if (begunAtReport < 0) clock.alignTo(request.offset);
     if (request.progress) clock.extend();
-    if (request.idleLoops) clock.discount(request.idleLoops);
+    if (request.idleLoops) loops.learn(request.idleLoops);
     page?.hear(request);
     const skippedBefore = clock.skipped();
     const overdue = !inert && await work.within(LONGEST_STEP, async () => {
@@ -89,20 +90,21 @@ function installAgent(config) {
       await catchUp(request.idle);
     });
     const size = dom?.text().length ?? 0;
-    const { fresh, repeating, loops, gained } = clock.pending(size);
+    const unfinished = (request.doubt || clock.doubts()) && Boolean(page?.looksUnfinished(size));
+    loops.unfinished = unfinished;
+    const pending = clock.pending(size);
     // Past the horizon, a realm that only sends itself messages is like one with a heartbeat.
     const chatty = overdue && !work.holding() && clock.untilHorizon() <= 0;
     const report = {
-      fresh,
-      repeating,
-      loops,
-      gained,
+      ...pending,
+      ...loops.report(size),
       busy: (overdue && !chatty) || work.holding(),
       stirred: work.stirred !== stirredAtReport && !chatty,
       skipped: max(0, min(clock.skipped() - skippedBefore, request.skip)),
       offset: clock.skipped(),
       size,
-      unfinished: request.doubt && Boolean(page?.looksUnfinished(size)),
+      unfinished,
+      awaitedPoll: unfinished ? clock.poll() : "",
       images,
       workers: usage.workers,
       messages: usage.messages,

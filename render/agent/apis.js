@@ -45,15 +45,25 @@ function installAPIs(work) {
   const globals = inWindow ? globalThis : WorkerGlobalScope.prototype;
   const navigators = getPrototypeOf(navigator);
 
-  /** @type {(counter: "begun" | "stirred") => Advice} */
-  const counting = (counter) => (original, self, args) => {
-    work[counter]++;
-    return apply(original, self, args);
-  };
-
   installFetch(work, globals);
-  around(XMLHttpRequest.prototype, "send", counting("begun"));
-  around(MessagePort.prototype, "postMessage", counting("stirred"));
+  around(XMLHttpRequest.prototype, "open", (original, self, args) => {
+    apply(original, self, args);
+    work.requesting(`${args[1]}`);
+  });
+  around(XMLHttpRequest.prototype, "send", (original, self, args) => {
+    work.begun++;
+    work.requesting("", args[0]);
+    return apply(original, self, args);
+  });
+  around(WebSocket.prototype, "send", (original, socket, args) => {
+    apply(original, socket, args);
+    work.begun++;
+    work.requesting(socket.url, args[0]);
+  });
+  around(MessagePort.prototype, "postMessage", (original, self, args) => {
+    work.stirred++;
+    return apply(original, self, args);
+  });
   around(BroadcastChannel.prototype, "postMessage", (original, self, args) => {
     // The message travels through the browser process, and nothing tells the sender that it has arrived.
     work.hold("broadcast", 50);
@@ -67,6 +77,7 @@ function installAPIs(work) {
     apply(original, self, args);
     usage.messages++;
     work.stirred++;
+    work.requesting("", args[0]);
   };
   const receiving = () => {
     usage.messages--;
@@ -212,6 +223,8 @@ function installFetch(work, globals) {
 
   around(globals, "fetch", (original, self, args) => {
     work.begun++;
+    // The first argument is a string, a URL or a Request.
+    work.requesting(args[0]?.url ?? `${args[0]}`, args[1]?.body ?? args[0]?.method === "POST");
     return new OwnPromise((resolve, reject) => then(apply(original, self, args), (response) => {
       fromNetwork.add(response);
       postTask(() => finish(response), { priority: "background" });

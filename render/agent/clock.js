@@ -5,12 +5,12 @@
 // that is scheduled again and again is repeating: it may be a heartbeat or a poll that is about to succeed, so it runs
 // up to a horizon, which moves on for as long as the page makes progress.
 
-/* global max, min, floor, OwnMap, OwnSet, OwnWeakMap, codeAt, sourceOf, postTask */
+/* global max, min, floor, OwnMap, OwnSet, OwnWeakMap, sourceOf, postTask */
 /* exported createClock */
 
 /** How often an interval or a frame callback fires before it counts as repeating. */
 const FRESH_TICKS = 3;
-/** The same for a chain of timeouts with one delay, which more often has an end: a retry, or a few sleeps. */
+/** The same for a poll, or a chain of timeouts with one delay, which more often have an end. */
 const FRESH_LINKS = 8;
 /** How many different delays of one callback are fresh. More are a heartbeat with jitter. */
 const FRESH_DELAYS = 12;
@@ -24,15 +24,12 @@ const GROWTH_EXTENSIONS = 6;
 const ACTION_HORIZON = 500;
 /** The shortest delay of a repeating timer, as in the HTML standard. */
 const SHORTEST_REPEAT = 4;
-/** The shortest delay of a loop that is worth remembering for the site, and the most text that a new figure adds. */
-const SLOW_LOOP = 500;
-const FIGURE = 8;
 const FRAME = 16;
 const SLOWEST_FRAME = 250;
 
 /**
  * @typedef {object} Habit what is known of the timers that share their callback's source text and their delay
- * @property {string} name by which other pages know it, if its delay is slow
+ * @property {Loop | undefined} loop what its rounds have done, if its delay is slow
  * @property {number} allowance how many firings are fresh
  * @property {number} firings
  * @property {number} cheapest the shortest run so far, in milliseconds
@@ -42,6 +39,7 @@ const SLOWEST_FRAME = 250;
  * @property {number} due
  * @property {(due: number) => void} run
  * @property {Habit} habit
+ * @property {Round | undefined} round the round of a loop that set it
  * @property {number | undefined} every the period of an interval
  * @property {"far" | "fresh" | "repeating"} kind
  *
@@ -51,8 +49,9 @@ const SLOWEST_FRAME = 250;
 /**
  * @param {Config} config
  * @param {Work} work
+ * @param {Loops} loops
  */
-function createClock(config, work) {
+function createClock(config, work, loops) {
   const realNow = performance.now.bind(performance);
   /** @type {Map<number, Timer>} */
   const timers = new OwnMap();
@@ -68,6 +67,8 @@ function createClock(config, work) {
   let horizon = now() + span;
   /** The horizon as the last real progress set it. What repeats beyond it may be an idle timer running out. */
   let trusted = horizon;
+  /** Set from a poll's request to the next round of any loop. What changes meanwhile is the server's doing. */
+  let answerDue = false;
   let freshUntil = now() + FRESH_TIME;
   /** Up to this time every timer runs, the far ones too. */
   let openUntil = config.live ? Infinity : 0;
@@ -80,18 +81,16 @@ function createClock(config, work) {
   /** Up to this time, frames come at their full rate. */
   let livelyUntil = 0;
   let largestSize = 0;
-  /** @type {Set<string>} the slow habits that have used up their allowance */
-  const loops = new OwnSet();
-  /** @type {Set<string>} those that have done so in vain on other pages */
-  const idleLoops = new OwnSet();
-  /** Whether a slow habit has fired twice. */
-  let looped = false;
-  let sizeBeforeLoops = 0;
   const enliven = () => (livelyUntil = max(livelyUntil, now() + span + ACTION_HORIZON));
 
-  /** @param {Timer} timer */
-  const runnable = (timer) =>
-    timer.kind === "fresh" || timer.due <= openUntil || (timer.kind === "repeating" && timer.due <= horizon);
+  /** @type {(timer: Timer) => boolean} */
+  const isFresh = (timer) => timer.kind === "fresh" && !loops.isOrnament(timer.habit.loop);
+  /** @type {(timer: Timer) => boolean} */
+  const isRepeating = (timer) => timer.kind !== "far" && !isFresh(timer);
+  /** @type {(timer: Timer) => boolean} */
+  const runnable = (timer) => timer.due <= openUntil || (timer.kind !== "far" && timer.due <= horizon) || isFresh(timer);
+  /** @type {(habit: Habit) => boolean} whether it has had all of its fresh firings */
+  const isSpent = (habit) => habit.firings >= (habit.allowance > 0 && loops.isPromising(habit.loop) ? FRESH_LINKS : habit.allowance);
 
   /**
    * @param {(timer: Timer) => boolean} wanted
@@ -121,20 +120,20 @@ function createClock(config, work) {
     const timer = earliest(runnable);
     if (work.left || !timer || timer.due > now()) return false;
     const { due, habit } = timer;
-    if (habit.firings > 0 && due > trusted && due > openUntil) {
+    if (habit.loop) answerDue = false;
+    if (habit.firings > 0 && due > trusted && due > openUntil && !answerDue) {
       trusted = now() + span;
       clock.beforeGuess();
     }
-    if (timer.kind === "fresh") {
+    if (isFresh(timer)) {
       work.begun++;
       horizon = max(horizon, now() + min(span, ACTION_HORIZON));
     }
     work.stirred++;
     habit.firings++;
-    looped ||= habit.name !== "" && habit.firings > 1;
-    if (habit.name && habit.firings >= habit.allowance) loops.add(habit.name);
     if (timer.every === undefined) timers.delete(timer.id);
     else schedule(timer, timer.every);
+    loops.watch(habit.loop ? loops.nextRound(habit.loop, isSpent(habit)) : timer.round);
     const start = realNow();
     clock.ticking = habit.firings > 1;
     timer.run(due);
@@ -151,7 +150,7 @@ function createClock(config, work) {
    */
   function schedule(timer, delay) {
     if (delay > config.near) timer.kind = "far";
-    else timer.kind = timer.habit.firings < timer.habit.allowance && now() < freshUntil ? "fresh" : "repeating";
+    else timer.kind = !isSpent(timer.habit) && now() < freshUntil ? "fresh" : "repeating";
     timer.due = now() + (timer.kind === "repeating" ? max(delay, SHORTEST_REPEAT) : delay);
     if (timer.kind === "fresh") work.begun++;
   }
@@ -172,8 +171,7 @@ function createClock(config, work) {
     if (byDelay.has(delay)) return byDelay.get(delay);
     let fired = 0;
     for (const other of byDelay.values()) fired += other.firings > 0 ? 1 : 0;
-    const name = delay >= SLOW_LOOP && delay <= config.near ? `${hashOf(source)} ${delay}` : "";
-    const habit = { name, firings: 0, cheapest: Infinity, allowance: fired >= FRESH_DELAYS ? 0 : idleLoops.has(name) ? 1 : allowance };
+    const habit = { loop: loops.create(source, delay), firings: 0, cheapest: Infinity, allowance: fired >= FRESH_DELAYS ? 0 : allowance };
     if (byDelay.size < MOST_DELAYS) byDelay.set(delay, habit);
     return habit;
   }
@@ -187,7 +185,7 @@ function createClock(config, work) {
    */
   function add(habit, delay, run, every) {
     /** @type {Timer} */
-    const timer = { id: ++lastID, due: 0, run, habit, every, kind: "fresh" };
+    const timer = { id: ++lastID, due: 0, run, habit, round: loops.current(), every, kind: "fresh" };
     schedule(timer, delay);
     if (habit.firings === 0 && timer.kind === "fresh") noteProgress();
     timers.set(timer.id, timer);
@@ -209,6 +207,9 @@ function createClock(config, work) {
 
     /** Called before a repeating timer runs beyond the horizon of the last real progress. */
     beforeGuess() {},
+
+    /** Called when the timers that were run on a guess have led to a poll. It tells whether the guess was forgotten. */
+    forgetGuess: () => false,
 
     /** @param {number} total brings a new realm's clock up to the page's, without bringing its timers nearer */
     alignTo(total) {
@@ -260,15 +261,11 @@ function createClock(config, work) {
 
     runDue,
 
-    /** @param {string[]} names the habits that are fresh only once */
-    discount(names) {
-      const known = idleLoops.size;
-      for (let i = 0; i < names.length; i++) idleLoops.add(names[i]);
-      if (idleLoops.size === known) return;
-      for (const { habit } of timers.values()) {
-        if (idleLoops.has(habit.name)) habit.allowance = min(habit.allowance, 1);
-      }
-    },
+    /** @returns {string} the code of a poll that is still going, or "" */
+    poll: () => earliest((timer) => loops.isPoll(timer.habit.loop))?.habit.loop.code ?? "",
+
+    /** Tells whether the rounds that some loop gets depend on whether the page says that it is loading. */
+    doubts: () => earliest(({ habit: { loop } }) => loops.isPoll(loop) || loop?.restylings > 0) !== undefined,
 
     /** Gives the repeating timers more time, because the page has made progress. */
     extend() {
@@ -314,14 +311,13 @@ function createClock(config, work) {
      * Tells how far away the next fresh timer is and, if repeating ones are still to run, the horizon. Either is -1
      * if there is none.
      * @param {number} size the present size of the page's text
-     * @returns {{fresh: number, repeating: number, loops: string[], gained: boolean}}
+     * @returns {{fresh: number, repeating: number}}
      */
     pending(size) {
-      const repeating = earliest((timer) => timer.kind === "repeating");
+      const repeating = earliest(isRepeating);
       baseline ??= size;
       if (size > largestSize) enliven();
       largestSize = max(largestSize, size);
-      if (!looped) sizeBeforeLoops = largestSize;
       if (repeating && !runnable(repeating) && size > baseline && extensions < GROWTH_EXTENSIONS) {
         extensions++;
         enliven();
@@ -329,12 +325,10 @@ function createClock(config, work) {
         baseline = size;
         wakeFor(repeating);
       }
-      const fresh = earliest((timer) => timer.kind === "fresh");
+      const fresh = earliest(isFresh);
       return {
         fresh: fresh ? max(0, fresh.due - now()) : -1,
         repeating: repeating && repeating.due <= horizon ? max(0, horizon - now()) : -1,
-        loops: [...loops],
-        gained: largestSize > sizeBeforeLoops + FIGURE,
       };
     },
 
@@ -347,14 +341,12 @@ function createClock(config, work) {
     },
   };
 
-  return clock;
-}
+  loops.afterPoll = () => {
+    answerDue = true;
+    if (clock.forgetGuess()) trusted = now();
+  };
 
-/** @param {string} text */
-function hashOf(text) {
-  let hash = 0;
-  for (let i = 0; i < text.length; i++) hash = (hash * 31 + codeAt(text, i)) | 0;
-  return hash;
+  return clock;
 }
 
 /**

@@ -1,6 +1,6 @@
-// Exploring does what a reader would do to see the rest of a settled page: move the mouse, scroll and click. It takes
-// one action at a time, and the page settles again after each. Content that an action takes away, as the rows of a
-// virtualised list or the panel of a tab, is kept for the capture.
+// Exploring does what a reader would do to see the rest of a settled page: move the mouse, unfold, scroll and click.
+// It takes one action at a time, and the page settles again after each. Content that an action takes away, as the rows of
+// a virtualised list or the panel of a tab, is kept for the capture.
 
 /* global apply, max, OwnMap, OwnSet, OwnWeakSet, around, listen, dispatch, unbind */
 /* exported installExplorer */
@@ -34,6 +34,10 @@ function installExplorer(config, clock, dom, display, observers, flattener) {
   /** @type {Set<{target: EventTarget, type: string}>} the listeners that wait for a first sign of a reader */
   const awaited = new OwnSet();
   const readerEvents = new OwnSet(["mousemove", "mouseover", "wheel", "touchstart"]);
+  /** @type {Set<EventTarget>} those that listen for being opened */
+  const toggles = new OwnSet();
+  /** @type {WeakSet<Element>} */
+  const unfolded = new OwnWeakSet();
   /** @type {Set<string>} the page's texts after each click, to tell when a pager has gone round */
   const clickedTexts = new OwnSet();
 
@@ -60,6 +64,7 @@ function installExplorer(config, clock, dom, display, observers, flattener) {
       if (capture) scrollDelegates.add(target);
       scrollListeners.add(target);
     }
+    if (type === "toggle") toggles.add(target);
     const isGlobal = target === window || target === document;
     if ((readerEvents.has(type) && isGlobal && !capture) || type === "contentvisibilityautostatechange") awaited.add({ target, type });
   });
@@ -69,6 +74,7 @@ function installExplorer(config, clock, dom, display, observers, flattener) {
     return apply(original, self, args);
   });
   for (const owner of [window, Document.prototype, HTMLElement.prototype]) dom.watchHandlers(owner, ["scroll", "scrollend"]);
+  dom.watchHandlers(HTMLElement.prototype, ["toggle"]);
 
   /** @param {MutationRecord[]} records */
   function noteLosses(records) {
@@ -275,6 +281,31 @@ function installExplorer(config, clock, dom, display, observers, flattener) {
     return replaced && !clickedTexts.has(dom.text());
   }
 
+  /** @returns {Set<HTMLDetailsElement>} the closed sections that may load their content when they are opened */
+  function foldedSections() {
+    const found = new OwnSet();
+    dom.select("details:not([open])", (section) => {
+      // React itself listens to every one.
+      const props = dom.expando(section, "__reactProps$");
+      const heard = props ? props.onToggle : toggles.has(section) || dom.attribute(section, "ontoggle");
+      if (heard && !unfolded.has(section)) found.add(section);
+    });
+    return found;
+  }
+
+  /** Opens the folded sections, and tells whether there were any. */
+  function unfold() {
+    const sections = foldedSections();
+    if (sections.size === 0 || !withinLimit()) return false;
+    start("reveal");
+    for (const section of sections) {
+      unfolded.add(section);
+      if (section.name) section.name = ""; // or each would close the one before
+      section.open = true;
+    }
+    return true;
+  }
+
   /** Gives the first signs of a reader to the listeners that wait for them. */
   function arrive() {
     const sent = new OwnSet();
@@ -304,7 +335,8 @@ function installExplorer(config, clock, dom, display, observers, flattener) {
   return {
     /** Tells cheaply whether next could find anything to do. */
     possible() {
-      return config.scrollLimit > 0 && (awaited.size > 0 || config.click.length > 0 || observers.any() || listenedScrollers().size > 0);
+      if (config.scrollLimit === 0) return false;
+      return awaited.size > 0 || config.click.length > 0 || observers.any() || listenedScrollers().size > 0 || foldedSections().size > 0;
     },
 
     /** @returns {string} the action taken, or "" if none is left */
@@ -322,6 +354,7 @@ function installExplorer(config, clock, dom, display, observers, flattener) {
         arrive();
         return "mouse";
       }
+      if (unfold()) return "unfold";
       const unseen = observers.unseen();
       if (unseen && withinLimit()) {
         start(unseen.late ? "batch" : "reveal");

@@ -166,6 +166,13 @@ function installWindow(config, work, clock, dom) {
     if (root && !hasLostItsText()) beforeGuess = { text: dom.text(), tokens: flattener.flatten(root) };
   };
 
+  // If the timers have left the text alone, what replaces it next is the answer to a poll, as when a job is done.
+  clock.forgetGuess = () => {
+    if (!beforeGuess || hasLostItsText()) return false;
+    beforeGuess = undefined;
+    return true;
+  };
+
   /** Tells whether much of the text has been replaced since the guess began, and not by more. */
   function hasLostItsText() {
     if (!beforeGuess || config.live) return false;

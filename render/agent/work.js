@@ -31,6 +31,8 @@ function createWork(config) {
     left: false,
     /** @type {Set<string>} the kinds of operation that were waited for since the last report */
     waitedFor: new OwnSet(),
+    /** @type {(url: string, body?: unknown) => void} told of each request, and each message to a socket or a worker */
+    requesting() {},
 
     /**
      * Keeps the realm busy until the returned function is called, or patience runs out.
