@@ -23,18 +23,22 @@ var (
 
 // buttonAfter returns the button that sends a field, or nil if Enter has to do.
 func (s *screen) buttonAfter(field *control) (best *control) {
-	bestScore := 0
+	const mostButtons = 30
+	bestScore, buttons := 0, 0
 	for _, c := range s.controls[slices.Index(s.controls, field)+1:] {
 		// A page may have no form, or one around all of it. Then the next field begins another group.
 		if c.takesText() && best != nil && (field.form == nil || saysOnlySignIn(best.label)) {
 			break
 		}
 		inForm := c.form == field.form || (c.form == nil && c.attr("form") != "")
-		if !c.isButton() || !inForm || asideWords.MatchString(c.label) {
+		if !c.isButton() || !inForm {
 			continue
 		}
 		if score := submitScore(c); score > bestScore {
 			best, bestScore = c, score
+		}
+		if buttons++; buttons == mostButtons {
+			break
 		}
 	}
 	return best
@@ -43,6 +47,8 @@ func (s *screen) buttonAfter(field *control) (best *control) {
 // submitScore rates a button as the one that sends a login. It is zero for one that does not.
 func submitScore(button *control) (score int) {
 	switch {
+	case asideWords.MatchString(button.label):
+		return 0
 	case saysOnlySignIn(button.label):
 		score = 4
 	case signInWords.MatchString(button.label), onwardWords.MatchString(button.label):

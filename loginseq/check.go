@@ -14,11 +14,11 @@ func (l *Login) check(ctx context.Context, s suspicion) (Standing, error) {
 	}
 	began := l.clock.Add(1)
 	for {
-		url, proven := l.witness(s)
+		url, proven := l.takeWitness(s)
 		if url == "" && s.verdict.Standing == SignedOut {
 			// A refusal comes quicker than a page, so wait for the visits that are under way.
 			l.gate.Lock()
-			url, proven = l.witness(s)
+			url, proven = l.takeWitness(s)
 			l.gate.Unlock()
 		}
 		if url == "" {
@@ -48,9 +48,9 @@ func (l *Login) check(ctx context.Context, s suspicion) (Standing, error) {
 	}
 }
 
-// witness returns a page that was readable, and whether it is known not to be so when signed out. One that is not is
-// returned only once.
-func (l *Login) witness(s suspicion) (url string, proven bool) {
+// takeWitness returns a page that was readable, and whether it is proven not to be so when signed out. One that is not
+// proven is taken off the list, so each is tried once.
+func (l *Login) takeWitness(s suspicion) (url string, proven bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	memory := l.session.Memory()

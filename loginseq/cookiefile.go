@@ -96,7 +96,8 @@ func (f *CookieFile) readNetscape(text string) error {
 		c.HTTPOnly = httpOnly
 		f.add(c)
 	}
-	if f.Invalid += unread; read == 0 && unread > 0 {
+	f.Invalid += unread
+	if read == 0 && unread > 0 {
 		return errNotCookies
 	}
 	return nil

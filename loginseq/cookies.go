@@ -79,7 +79,8 @@ func parseCookie(u *url.URL, line string, now time.Time) (key render.CookieKey, 
 		http.SameSiteStrictMode: "Strict", http.SameSiteLaxMode: "Lax", http.SameSiteNoneMode: "None",
 	}[parsed.SameSite]
 	cookie.Expires = expiry(parsed, now)
-	if key.Path = parsed.Path; !strings.HasPrefix(key.Path, "/") {
+	key.Path = parsed.Path
+	if !strings.HasPrefix(key.Path, "/") {
 		path := u.EscapedPath()
 		key.Path = cmp.Or(path[:max(0, strings.LastIndex(path, "/"))], "/")
 	}

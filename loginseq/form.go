@@ -1,9 +1,12 @@
 package loginseq
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/net/html"
 )
 
 // The words by which controls are recognised, in the commonest languages of the web.
@@ -29,6 +32,14 @@ var (
 const (
 	bareScreenWords  = 50
 	loginScreenWords = 150
+)
+
+const (
+	// mostRivals is how many fields of a kind are weighed as the login's. A table that can be edited has thousands.
+	mostRivals = 10
+	// mostFirstStepFields is how many fields a form may have that asks for the username alone. One around the whole page
+	// holds a search box too. A form with more edits a profile.
+	mostFirstStepFields = 3
 )
 
 // form is the part of a screen that a login fills in. Any field may be missing.
@@ -70,7 +81,7 @@ func (s *screen) findForm() form {
 func (s *screen) passwordField() (best *control) {
 	passwords := s.where(func(c *control) bool { return c.kind == "password" && c.takesText() && !isCode(c) })
 	bestScore := 0
-	for _, c := range passwords {
+	for _, c := range passwords[:min(len(passwords), mostRivals)] {
 		score := 1
 		if button := s.buttonAfter(c); button != nil && signInWords.MatchString(button.label) {
 			score += 4
@@ -130,11 +141,18 @@ func (s *screen) speaksOfCode(fields []*control) bool {
 }
 
 // reportsFailure tells whether some short text says that a login has failed.
-func (s *screen) reportsFailure() bool { return failureWords.MatchString(s.notices.String()) }
+func (s *screen) reportsFailure() bool { return failureWords.MatchString(s.notices) }
 
 // firstStepField returns the field of a login that asks for the user's name first, or nil.
 func (s *screen) firstStepField() *control {
-	for _, c := range s.where(func(c *control) bool { return c.takesText() && c.kind != "password" && isUsername(c) }) {
+	fieldsIn := map[*html.Node]int{}
+	for _, c := range s.where((*control).takesText) {
+		fieldsIn[c.form]++
+	}
+	names := s.where(func(c *control) bool {
+		return c.takesText() && c.kind != "password" && fieldsIn[c.form] <= mostFirstStepFields && isUsername(c)
+	})
+	for _, c := range names[:min(len(names), mostRivals)] {
 		button := s.buttonAfter(c)
 		if button != nil && registerWords.MatchString(button.label) {
 			continue
@@ -155,11 +173,9 @@ func (s *screen) speaksOfSignIn(field *control) bool {
 // asksForLogin tells whether the screen has a login form, and whether that is all that it has.
 func (s *screen) asksForLogin() (asks, only bool) {
 	f := s.findForm()
-	field := f.password
-	if field == nil {
-		field = f.username
-	}
-	if field == nil {
+	field := cmp.Or(f.password, f.username)
+	// A signed-in visitor may be asked for the password again, but not for the username alone.
+	if field == nil || (f.password == nil && s.offersSignOut()) {
 		return false, false
 	}
 	// Notices about cookies and terms can make a login page long.

@@ -3,8 +3,6 @@ package loginseq
 import (
 	"fmt"
 	"net/http"
-	"net/url"
-	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -115,53 +113,8 @@ func (l *Login) signInAnswer(a Answer) string {
 		return "leads to the login's provider"
 	case a.Status == http.StatusUnauthorized:
 		return "answers with status 401"
-	case moved && slices.ContainsFunc(l.signs.RedirectedTo, func(pattern string) bool { return matchesPattern(pattern, a.Landed) }):
-		return "meets redirected_to"
 	}
-	// An expression that runs out of time counts as met, so that no page is indexed on a doubt.
-	for _, expression := range l.signs.matches {
-		if matched, err := expression.MatchString(a.Landed); matched || err != nil {
-			return "meets url_matches"
-		}
-	}
-	for _, expression := range l.signs.differs {
-		if matched, _ := expression.MatchString(a.Landed); !matched && (moved || a.Tree != nil) {
-			return "meets url_differs"
-		}
-	}
-	if u, err := url.Parse(a.URL); err == nil {
-		for _, name := range l.signs.CookieMissing {
-			if !strings.Contains("; "+l.session.CookieHeader(u), "; "+name+"=") {
-				return "meets cookie_missing"
-			}
-		}
-	}
-	if a.Tree == nil || len(l.signs.PageContains)+len(l.signs.PageLacks) == 0 {
-		return ""
-	}
-	holds := searchable(a.Tree)
-	if slices.ContainsFunc(l.signs.PageContains, holds) {
-		return "meets page_contains"
-	}
-	if a.Usable && slices.ContainsFunc(l.signs.PageLacks, func(text string) bool { return !holds(text) }) {
-		return "meets page_lacks"
-	}
-	return ""
-}
-
-// searchable returns a function that tells whether a text is in the page's text or markup, in any letter case.
-func searchable(root *html.Node) func(text string) bool {
-	fold := func(text string) string { return strings.Join(strings.Fields(strings.ToLower(text)), " ") }
-	var all strings.Builder
-	for n := range root.Descendants() {
-		if n.Type == html.TextNode {
-			all.WriteString(n.Data)
-		}
-	}
-	// A tree that a script built may not be writable to its end, and its start still counts.
-	_ = html.Render(&all, root)
-	page := fold(all.String())
-	return func(text string) bool { return strings.Contains(page, fold(text)) }
+	return l.signs.metBy(a, l.session)
 }
 
 func (l *Login) judgePage(a Answer, s *screen) Verdict {
@@ -203,56 +156,11 @@ func (l *Login) deniedData(a Answer) (request string, firmly bool) {
 	}
 	for _, p := range a.Problems {
 		if p.Data && (p.Status == http.StatusUnauthorized || p.Status == http.StatusForbidden) && unusual(p.URL) {
-			if request = p.URL; p.Status == http.StatusUnauthorized {
-				return request, true
+			if p.Status == http.StatusUnauthorized {
+				return p.URL, true
 			}
+			request = p.URL
 		}
 	}
 	return request, false
-}
-
-// offersLogin tells whether a page has a button or link for signing in.
-func (l *Login) offersLogin(page string, s *screen) bool {
-	return s.signInButton() != nil || l.linksToLogin(page, s)
-}
-
-func (l *Login) linksToLogin(page string, s *screen) bool {
-	base, err := url.Parse(page)
-	if err != nil || l.loginIsEverywhere() {
-		return false
-	}
-	return slices.ContainsFunc(s.controls, func(c *control) bool {
-		if c.kind != "link" || c.attr("href") == "" || (!signInWords.MatchString(c.label) && !strings.Contains(c.attr("href"), l.url.Path)) {
-			return false
-		}
-		target, err := base.Parse(c.attr("href"))
-		return err == nil && l.isLoginURL(target.String())
-	})
-}
-
-// loginIsEverywhere tells whether the login URL is one that ordinary pages share, as / and /index.php are.
-func (l *Login) loginIsEverywhere() bool {
-	path := strings.ToLower(l.url.Path)
-	return l.url.RawQuery+l.url.Fragment == "" && (path == "/" || strings.Contains(path, "/index.") || l.isStart(l.url.String()))
-}
-
-// isLoginURL tells whether a URL is the login's, perhaps with more parameters.
-func (l *Login) isLoginURL(rawURL string) bool {
-	u, err := url.Parse(rawURL)
-	if err != nil || u.Host != l.url.Host || !strings.EqualFold(strings.TrimSuffix(u.Path, "/"), strings.TrimSuffix(l.url.Path, "/")) {
-		return false
-	}
-	if l.loginIsEverywhere() && l.isSiteOrigin(rawURL) {
-		return false
-	}
-	route, _, _ := strings.Cut(u.Fragment, "?")
-	own, _, _ := strings.Cut(l.url.Fragment, "?")
-	query := u.Query()
-	for name, values := range l.url.Query() {
-		// A parameter that holds a path says where to go afterwards.
-		if !strings.Contains(values[0], "/") && query.Get(name) != values[0] {
-			return false
-		}
-	}
-	return own == "" || route == own
 }

@@ -5,11 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"slices"
-	"strings"
 	"time"
 
-	"github.com/dlclark/regexp2"
 	"golang.org/x/net/html"
 
 	"github.com/rendex/rendex/crawl/extract/selector"
@@ -44,20 +41,6 @@ type Options struct {
 
 	// Cookies are written as in a Set-Cookie or a Cookie header, and set as if a start URL had sent them.
 	Cookies []string `mapstructure:"cookies" json:"-" secret:"true"`
-}
-
-// SignedOutWhen lists signs of being signed out. Any one is enough.
-type SignedOutWhen struct {
-	// RedirectedTo holds URL patterns, as in a [Step].
-	RedirectedTo []string `mapstructure:"redirected_to" json:"redirected_to,omitempty"`
-	// PageContains and PageLacks hold texts that are looked for in a page's text and markup.
-	PageContains []string `mapstructure:"page_contains" json:"page_contains,omitempty"`
-	PageLacks    []string `mapstructure:"page_lacks" json:"page_lacks,omitempty"`
-	// CookieMissing holds the names of cookies.
-	CookieMissing []string `mapstructure:"cookie_missing" json:"cookie_missing,omitempty"`
-	// URLMatches and URLDiffers hold regular expressions, in .NET's syntax, for the URL that a page ends at.
-	URLMatches []string `mapstructure:"url_matches" json:"url_matches,omitempty"`
-	URLDiffers []string `mapstructure:"url_differs" json:"url_differs,omitempty"`
 }
 
 // Validate reports the first unusable setting. It does not read StepsFile.
@@ -125,45 +108,4 @@ func (o Options) namedForm(tree *html.Node) (*html.Node, error) {
 		return nil, cmp.Or(err, errors.New("login_form matches nothing on the page"))
 	}
 	return matches[0].Node, nil
-}
-
-func (w SignedOutWhen) isSet() bool {
-	return len(w.RedirectedTo)+len(w.PageContains)+len(w.PageLacks)+len(w.CookieMissing)+len(w.URLMatches)+len(w.URLDiffers) > 0
-}
-
-// matchLimit is how long one regular expression may take over one URL.
-const matchLimit = 250 * time.Millisecond
-
-// signs is a SignedOutWhen with its expressions compiled.
-type signs struct {
-	SignedOutWhen
-	matches, differs []*regexp2.Regexp
-}
-
-func (w SignedOutWhen) compile() (signs, error) {
-	s := signs{SignedOutWhen: w}
-	for i, expression := range slices.Concat(w.URLMatches, w.URLDiffers) {
-		compiled, err := regexp2.Compile(expression, regexp2.None)
-		if err != nil {
-			return s, fmt.Errorf("signed_out_when: %w", err)
-		}
-		if compiled.MatchTimeout = matchLimit; i < len(w.URLMatches) {
-			s.matches = append(s.matches, compiled)
-		} else {
-			s.differs = append(s.differs, compiled)
-		}
-	}
-	return s, nil
-}
-
-// matchesPattern tells whether a URL holds the pattern, in which * matches anything.
-func matchesPattern(pattern, url string) bool {
-	rest := strings.ToLower(url)
-	for part := range strings.SplitSeq(strings.ToLower(pattern), "*") {
-		var found bool
-		if _, rest, found = strings.Cut(rest, part); !found {
-			return false
-		}
-	}
-	return true
 }

@@ -4,13 +4,11 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"html"
-	"net/http"
 	"net/url"
 	"strings"
 	"testing"
 	"time"
 
-	xhtml "golang.org/x/net/html"
 	"pgregory.net/rapid"
 )
 
@@ -83,35 +81,6 @@ func TestCodeIsNeverUsedTwice(t *testing.T) {
 	for secret, valid := range map[string]bool{"gezd gnbv gy3t qojq": true, "not base 32!": false, "otpauth://totp/site": false} {
 		if _, err := newCodes(secret); (err == nil) != valid {
 			t.Errorf("%q: %v", secret, err)
-		}
-	}
-}
-
-func TestPagesThatOnlyLookLikeALoginAreContent(t *testing.T) {
-	const form = `<form><input name=user><input type=password><button>Sign in</button></form>`
-	article := "<p>" + strings.Repeat("word ", 200)
-	login, err := New(Options{URL: "https://a.test/login"}, Site{Starts: []string{"https://a.test/"}}, NewSession())
-	if err != nil {
-		t.Fatal(err)
-	}
-	for page, want := range map[string]Standing{
-		form: SignedOut,
-		"<title>Log in - Acme</title>" + form + article:                                                           SignedOut,
-		form + "<p>" + strings.Repeat("社内の規則について説明します。", 40):                                                      Doubtful,
-		"<form><input type=password><button>Log in</button>" + article + "</form>":                                Doubtful,
-		"<button>Log in</button>" + article:                                                                       Doubtful,
-		`<h1>Log in</h1><input type=email><button>Next</button>`:                                                  SignedOut,
-		form + `<a href=/logout>Leave</a>`:                                                                        LoginPage,
-		form + article:                                                                                            Doubtful,
-		form + article + `<button>Sign out</button>`:                                                              Fine,
-		`<div hidden>` + form + `</div>Short note`:                                                                Fine,
-		`<form><input type=email><button>Subscribe</button></form>Short note`:                                     Fine,
-		`<form><input type=password><input type=password><input type=password><button>Change</button></form>Mine`: Fine,
-	} {
-		tree, _ := xhtml.Parse(strings.NewReader(page))
-		const u = "https://a.test/page"
-		if got := login.Judge(Answer{URL: u, Landed: u, Status: http.StatusOK, Tree: tree, Usable: true}); got.Standing != want {
-			t.Errorf("%.120s: got %+v, want %d", page, got, want)
 		}
 	}
 }

@@ -20,7 +20,7 @@ type screen struct {
 	// title holds the title and the main headings, and headings the lesser ones too.
 	title, headings string
 	// notices holds the short texts, among which is any message about the login.
-	notices strings.Builder
+	notices string
 }
 
 // control is a field, a button or a link.
@@ -99,51 +99,62 @@ type surroundings struct {
 }
 
 func readScreen(root *html.Node) *screen {
-	s := &screen{}
-	labels := map[string]string{}
-	var walk func(n *html.Node, in surroundings)
-	walk = func(n *html.Node, in surroundings) {
-		switch n.Type {
-		case html.TextNode:
-			if !in.chrome && !in.hidden {
-				s.words += countWords(n.Data)
-				if len(n.Data) < longestNotice {
-					s.notices.WriteString(n.Data + "\n")
-				}
-			}
-			return
-		case html.ElementNode:
-			if n.Data == "script" || n.Data == "style" || n.Data == "template" {
-				return
-			}
-			in = in.entering(n)
-			if c := newControl(n, in); c != nil {
-				s.controls = append(s.controls, c)
-			}
-			switch id, _ := attribute(n, "for"); {
-			case n.Data == "label" && id != "":
-				labels[id] = textOf(n)
-			case n.Data == "title" || n.Data == "h1" || n.Data == "h2" || n.Data == "legend":
-				if s.headings += textOf(n) + "\n"; n.Data == "title" || n.Data == "h1" {
-					s.title += textOf(n) + "\n"
-				}
-			}
-		}
-		for child := range n.ChildNodes() {
-			walk(child, in)
-		}
-	}
-	walk(root, surroundings{})
-
-	for _, c := range s.controls {
+	r := screenReader{labels: map[string]string{}}
+	r.walk(root, surroundings{})
+	for _, c := range r.controls {
 		if c.label == "" {
-			c.label = labels[c.attr("id")]
+			c.label = r.labels[c.attr("id")]
 		}
 		if c.kind != "link" {
 			c.hints = strings.Join([]string{c.label, c.attr("name"), c.attr("id"), c.attr("placeholder"), c.attr("autocomplete")}, " ")
 		}
 	}
-	return s
+	return &screen{controls: r.controls, words: r.words, title: r.title.String(), headings: r.headings.String(), notices: r.notices.String()}
+}
+
+// screenReader gathers the parts of a screen.
+type screenReader struct {
+	controls                 []*control
+	words                    int
+	title, headings, notices strings.Builder
+	// labels holds the text of each label element, by the id that it is for.
+	labels map[string]string
+}
+
+func (r *screenReader) walk(n *html.Node, in surroundings) {
+	switch {
+	case n.Type == html.TextNode && !in.chrome && !in.hidden:
+		r.words += countWords(n.Data)
+		if len(n.Data) < longestNotice {
+			r.notices.WriteString(n.Data + "\n")
+		}
+	case n.Type != html.ElementNode:
+	case n.Data == "script", n.Data == "style", n.Data == "template":
+		return
+	default:
+		in = in.entering(n)
+		r.readElement(n, in)
+	}
+	for child := range n.ChildNodes() {
+		r.walk(child, in)
+	}
+}
+
+func (r *screenReader) readElement(n *html.Node, in surroundings) {
+	if c := newControl(n, in); c != nil {
+		r.controls = append(r.controls, c)
+	}
+	switch n.Data {
+	case "label":
+		if id, _ := attribute(n, "for"); id != "" {
+			r.labels[id] = textOf(n)
+		}
+	case "title", "h1":
+		r.title.WriteString(textOf(n) + "\n")
+		fallthrough
+	case "h2", "legend":
+		r.headings.WriteString(textOf(n) + "\n")
+	}
 }
 
 // countWords takes two characters for a word in the scripts that have no spaces.
@@ -184,7 +195,8 @@ func newControl(n *html.Node, in surroundings) *control {
 		}
 		// A login in two steps keeps the other step's field out of a person's reach, for password managers.
 		decoy := c.attr("aria-hidden") == "true" && c.attr("tabindex") == "-1"
-		if c.hidden = c.hidden || decoy || declared == "hidden"; declared == "submit" || declared == "button" {
+		c.hidden = c.hidden || decoy || declared == "hidden"
+		if declared == "submit" || declared == "button" {
 			c.label = c.attr("value")
 		} else if in.label != nil {
 			c.label = textOf(in.label)
@@ -235,6 +247,7 @@ func (s *screen) where(wanted func(*control) bool) (found []*control) {
 
 // within returns the part of the screen that lies in an element.
 func (s *screen) within(top *html.Node) *screen {
-	inside := s.where(func(c *control) bool { return slices.Contains(slices.Collect(c.node.Ancestors()), top) })
-	return &screen{controls: inside, words: s.words, title: s.title, headings: s.headings}
+	part := *s
+	part.controls = s.where(func(c *control) bool { return slices.Contains(slices.Collect(c.node.Ancestors()), top) })
+	return &part
 }

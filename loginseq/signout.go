@@ -35,7 +35,8 @@ func IsSignOutURL(rawURL string) bool {
 	where := u.Path + "/" + u.Fragment
 	var names []string
 	for name, values := range u.Query() {
-		if names = append(names, name); actionParameter.MatchString(name) {
+		names = append(names, name)
+		if actionParameter.MatchString(name) {
 			where += "/" + strings.Join(values, "/")
 		}
 	}
