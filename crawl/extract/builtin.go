@@ -12,8 +12,13 @@ import (
 	"github.com/rendex/rendex/crawl/scope"
 )
 
-// maxAuthors is how many names the author field lists.
-const maxAuthors = 10
+const (
+	// maxAuthors is how many names the author field lists.
+	maxAuthors = 10
+	// maxTitle is the length in bytes to which a title, a heading and the authors are cut, as each search result carries
+	// them. After a missing end tag they would hold the whole page.
+	maxTitle = 1000
+)
 
 // describe fills the built-in fields that meta tags and JSON-LD give, or failing those the content.
 func (d *Document) describe(said *statements, w *walker, base *scope.Base) {

@@ -126,10 +126,22 @@ func TestAPostHasADateAndAListOfPostsHasNone(t *testing.T) {
 	const (
 		post    = `<p>Text<div class=block-post-date><time datetime=2025-01-02>then</time></div>`
 		comment = `<div class=comment-date><time datetime=2026-03-04>later</time></div>`
+		teaser  = `<article><h2>Title</h2><time datetime=2024-05-06>once</time></article> `
 	)
-	for source, want := range map[string]int{post + comment: 2025, post + post: 1, comment: 1} {
+	for source, want := range map[string]int{
+		post + comment: 2025, post + post: 1, comment: 1, teaser: 2024, teaser + teaser: 1, strings.ReplaceAll(teaser, "h2", "h1") + teaser: 2024,
+	} {
 		if date := HTML(parse("<main>"+source), pageURL).Document.Date; date.Year() != want {
 			t.Errorf("%s: got %v", source, date)
+		}
+	}
+}
+
+func TestAMissingEndTagMakesNoTitleOfThePage(t *testing.T) {
+	for _, tag := range []string{"<title>", "<h1>", "<meta name=author content='"} {
+		d := scraped(t, tag+strings.Repeat("wörd ", 1000)+"'>", ScrapingOptions{}).Document
+		if size := len(d.Title + d.Author); size > maxTitle || size < maxTitle-5 {
+			t.Errorf("%s: got %d bytes", tag, size)
 		}
 	}
 }

@@ -95,6 +95,7 @@ func (s *scrape) mapFields(d *Document, found, inherited *sourcedValues) {
 			}
 		}
 	}
+	d.Title, d.Author = plain.Clip(d.Title, maxTitle), plain.Clip(d.Author, maxTitle)
 	slices.SortFunc(d.Fields, func(a, b Field) int { return cmp.Compare(a.Name, b.Name) })
 	if len(s.reader.mappers) > 0 {
 		d.Images = slices.DeleteFunc(slices.Clone(d.Images), func(image string) bool { return image == d.Thumbnail })

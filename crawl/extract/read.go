@@ -70,7 +70,7 @@ func (o Options) read(root *html.Node, url string, v view) Page {
 }
 
 func (s *survey) readContent(root *html.Node, base *scope.Base, siteParts []*html.Node) *walker {
-	w := &walker{url: s.url, excluded: s.view.excluded, siteParts: siteParts, hasTitle: s.title.index > 0, cited: map[Citation]bool{}}
+	w := &walker{url: s.url, root: root, excluded: s.view.excluded, siteParts: siteParts, hasTitle: s.title.index > 0, cited: map[Citation]bool{}}
 	// Sized from the survey, the buffers seldom have to grow.
 	w.text, w.markup.buf = plain.NewBuilder(s.text+s.elements), make([]byte, 0, s.text+12*s.elements+64*len(s.links))
 	w.walk(root, place{base: base})

@@ -20,6 +20,7 @@ const (
 // walker is the second pass over a tree. It writes the content as text and as HTML at once.
 type walker struct {
 	url      string
+	root     *html.Node
 	excluded map[*html.Node]bool
 	// siteParts are the elements yet to be left out, in order.
 	siteParts []*html.Node
@@ -52,6 +53,8 @@ type place struct {
 	base                                     *scope.Base
 	inFrame, inSVG, inPre, inHeading, inTerm bool
 	inLink, inByline                         bool
+	// inListed is set within an article that [isListed].
+	inListed bool
 }
 
 func (w *walker) walk(n *html.Node, at place) {
@@ -139,6 +142,8 @@ func (w *walker) content(n *html.Node, id string, at place) {
 		return
 	case "section", "article":
 		w.section, at.inByline = id, at.inByline || n.Data == "article"
+		// An item is read from its own element, and its date is its own.
+		at.inListed = at.inListed || n.Data == "article" && n != w.root && isListed(n)
 		start, first := w.text.Len(), len(w.headings)
 		w.children(n, at)
 		w.section = ""
@@ -257,7 +262,7 @@ func (w *walker) heading(n *html.Node, id string, at place) {
 	start := w.text.Len()
 	at.inHeading, at.inPre = true, false
 	anchor := w.anchored(n, id, section, at)
-	if text, offset := w.text.PhraseFrom(start, w.text.Len()); text != "" {
+	if text, offset := w.text.PhraseFrom(start, maxTitle); text != "" {
 		w.headings = append(w.headings, Heading{Level: int(n.Data[1] - '0'), Text: text, Anchor: anchor, Offset: offset})
 	}
 }
@@ -281,35 +286,4 @@ func (w *walker) definition(n *html.Node, id string, at place) {
 	if text, offset := w.text.PhraseFrom(start, maxPhrase); text != "" && (w.leadingLink != offset || id != "") {
 		w.definitions = append(w.definitions, Definition{Text: text, Anchor: anchor, Offset: offset})
 	}
-}
-
-// noteDate takes the first time that is marked as the date of publication, or stands in an article or a header.
-func (w *walker) noteDate(n *html.Node, at place) {
-	if w.date != "" || at.inFrame {
-		return
-	}
-	property, _ := attr(n, "itemprop")
-	_, marked := attr(n, "pubdate")
-	if marked || property == "datePublished" || at.inByline && w.text.Len() <= minBulk {
-		w.date, _ = attr(n, "datetime")
-	} else if namesPostDate(n) || namesPostDate(n.Parent) {
-		date, _ := attr(n, "datetime")
-		w.postDates = append(w.postDates, date)
-	}
-}
-
-func namesPostDate(n *html.Node) bool {
-	if n == nil {
-		return false
-	}
-	class, _ := attr(n, "class")
-	return strings.Contains(class, "post-date") || strings.Contains(class, "entry-date") || hasToken(class, "published")
-}
-
-// dateInContent returns the date of publication as the content gives it, or "".
-func (w *walker) dateInContent() string {
-	if w.date == "" && len(w.postDates) == 1 {
-		return w.postDates[0]
-	}
-	return w.date
 }
