@@ -13,7 +13,8 @@ import (
 
 // NATS returns the way to the workers, checked and with its secrets. Its URL is empty if none is set.
 func (c *Config) NATS() (opts cluster.Options, err error) {
-	if opts = c.nats; opts.URL == "" {
+	opts = c.nats
+	if opts.URL == "" {
 		return opts, nil
 	}
 	if c.natsInFile {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -12,8 +11,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/spf13/pflag"
 
 	"github.com/rendex/rendex/crawl"
 	"github.com/rendex/rendex/crawl/scope"
@@ -24,9 +21,6 @@ var (
 	reference = regexp.MustCompile(`\$\$\{|\$\{(?:([A-Za-z_]\w*)\}|file:([^}]+)\})?`)
 	// bareVariable matches a variable as a shell would take it.
 	bareVariable = regexp.MustCompile(`^\$([A-Z_][A-Z\d_]*)$`)
-	// secretHeader matches the names of the headers that usually carry a secret.
-	secretHeader = regexp.MustCompile(`(?i)auth|cookie|key|token|secret|passw|session|credential|signature|jwt|bearer`)
-	notInAName   = regexp.MustCompile(`\W+`)
 	// notInAQuery matches what shows that a value was not copied from a URL, and has yet to be escaped.
 	notInAQuery = regexp.MustCompile(`[^!-~]|["#&'<>]`)
 )
@@ -211,36 +205,4 @@ func readSecret(path string) (string, error) {
 		return "", fmt.Errorf("%s is empty: put the secret in it", path)
 	}
 	return secret, nil
-}
-
-// flagHeaders returns the values of --header by name, with their references still in them.
-func flagHeaders(flags *pflag.FlagSet) (map[string]string, error) {
-	flag := changedFlag(flags, "header")
-	if flag == nil {
-		return nil, nil
-	}
-	var headers map[string]string
-	for _, line := range flag.Value.(pflag.SliceValue).GetSlice() {
-		name, value, ok := strings.Cut(line, ":")
-		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
-		if !ok || name == "" || strings.ContainsAny(name, " \t=$") {
-			return nil, errors.New("--header takes a name, a colon and a value: write --header 'X-Api-Key: ${API_KEY}'")
-		}
-		if secretHeader.MatchString(name) && !strings.Contains(strings.ReplaceAll(value, "$${", ""), "${") {
-			return nil, fmt.Errorf("--header %s would show a secret to other users of this machine: put the value in a "+
-				"variable and write --header '%[1]s: ${%s}', in single quotes",
-				name, strings.ToUpper(notInAName.ReplaceAllString(name, "_")))
-		}
-		headers = withHeader(headers, name, value)
-	}
-	return headers, nil
-}
-
-// withHeader returns a copy of headers in which name, in any letter case, has the given value.
-func withHeader(headers map[string]string, name, value string) map[string]string {
-	merged := map[string]string{}
-	maps.Copy(merged, headers)
-	maps.DeleteFunc(merged, func(other, _ string) bool { return strings.EqualFold(strings.TrimSpace(other), name) })
-	merged[name] = value
-	return merged
 }

@@ -25,9 +25,6 @@ func Node(source crawl.Source) *yaml.Node {
 // Literal returns what stands for the text itself in a key that may hold references.
 func Literal(text string) string { return strings.ReplaceAll(text, "${", "$${") }
 
-// IsSecretHeader tells whether a header of this name usually carries a secret.
-func IsSecretHeader(name string) bool { return secretHeader.MatchString(name) }
-
 func structNode(v, defaults reflect.Value) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.MappingNode}
 	for _, k := range keysOf(v.Type()) {
@@ -92,7 +89,8 @@ func listNode(v reflect.Value) *yaml.Node {
 	}
 	width := 0
 	for _, item := range node.Content {
-		if width += len(item.Value); item.Kind != yaml.ScalarNode || width > flowWidth {
+		width += len(item.Value)
+		if item.Kind != yaml.ScalarNode || width > flowWidth {
 			return node
 		}
 	}

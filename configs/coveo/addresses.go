@@ -49,7 +49,8 @@ func (c *conversion) startAt(urls []string) {
 		urls[i] = c.cutSecrets(what, scope.SwapParameters(url, swaps))
 	}
 	c.source.Scope.ExternalRedirects = true // Coveo follows one wherever it leads
-	if urls = filled(urls); c.sitemap {
+	urls = filled(urls)
+	if c.sitemap {
 		c.source.Sitemaps = urls
 		return
 	}

@@ -124,16 +124,25 @@ func (c *conversion) commonTo(sets []permissionSet) (audience crawl.Audience, er
 
 // split returns the permissions of both forms in one spelling.
 func (s permissionSet) split() (allows, denies []permission) {
-	for i, p := range slices.Concat(s.AllowedPermissions, s.Permissions, s.DeniedPermissions) {
-		allowed := i < len(s.AllowedPermissions) || p.Allowed && i < len(s.AllowedPermissions)+len(s.Permissions)
-		p = permission{Identity: strings.TrimSpace(p.Identity), IdentityType: strings.ToUpper(strings.TrimSpace(p.IdentityType))}
-		if allowed {
-			allows = append(allows, p)
+	for _, p := range s.AllowedPermissions {
+		allows = append(allows, p.normal())
+	}
+	for _, p := range s.Permissions {
+		if p.Allowed {
+			allows = append(allows, p.normal())
 		} else {
-			denies = append(denies, p)
+			denies = append(denies, p.normal())
 		}
 	}
+	for _, p := range s.DeniedPermissions {
+		denies = append(denies, p.normal())
+	}
 	return allows, denies
+}
+
+// normal returns whom the permission names, in a spelling that can be compared.
+func (p permission) normal() permission {
+	return permission{Identity: strings.TrimSpace(p.Identity), IdentityType: strings.ToUpper(strings.TrimSpace(p.IdentityType))}
 }
 
 // isDomain tells a group such as *@example.com, which holds the users whose names it matches.

@@ -70,7 +70,8 @@ func (c *conversion) merge(groups []typeGroup, seen map[string]bool) (entries []
 			at, entries = len(entries), append(entries, entry)
 		}
 		for _, name := range filled(group.Extensions) {
-			if name = strings.ToLower(name); !strings.Contains(name, "/") {
+			name = strings.ToLower(name)
+			if !strings.Contains(name, "/") {
 				name = path.Ext("." + name)[1:]
 			}
 			alone := document.DefaultOptions()
@@ -96,7 +97,8 @@ func (c *conversion) fileType(s typeSetting) (entry document.FileType, ok bool) 
 	case "":
 		return entry, false
 	case "retrieve":
-		if entry.Action = document.Index; strings.EqualFold(strings.TrimSpace(s.ActionOnError), "Ignore") {
+		entry.Action = document.Index
+		if strings.EqualFold(strings.TrimSpace(s.ActionOnError), "Ignore") {
 			entry.OnError = document.Ignore
 		}
 	case "reference":

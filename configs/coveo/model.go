@@ -95,7 +95,8 @@ func (e *export) parameters() map[string]parameter {
 	for _, group := range []map[string]parameter{e.CustomParameters, e.Rest, e.Configuration.Rest, e.Configuration.Parameters} {
 		for _, name := range slices.Sorted(maps.Keys(group)) {
 			p := group[name]
-			if p.name, p.Sensitive = name, p.Sensitive || inVault(string(p.Value)); !p.isEmpty() {
+			p.name, p.Sensitive = name, p.Sensitive || inVault(string(p.Value))
+			if !p.isEmpty() {
 				all[strings.ToLower(strings.TrimSpace(name))] = p
 			}
 		}

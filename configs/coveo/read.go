@@ -52,7 +52,8 @@ func read(in io.Reader) ([]*export, error) {
 			if err != nil {
 				return nil, err
 			}
-			if exports = append(exports, more...); len(exports) > maxSources {
+			exports = append(exports, more...)
+			if len(exports) > maxSources {
 				return nil, fmt.Errorf("it holds over %d sources: import fewer at a time", maxSources)
 			}
 		}

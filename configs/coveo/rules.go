@@ -33,7 +33,8 @@ func (c *conversion) rules() {
 	var include, exclude []scope.Patterns
 	narrowed, all := false, false
 	for _, p := range patterns {
-		if p.Expression = strings.TrimSpace(p.Expression); p.Expression == "" {
+		p.Expression = strings.TrimSpace(p.Expression)
+		if p.Expression == "" {
 			continue
 		}
 		if p.Allowed && matchesAll(p.Expression) {
@@ -51,7 +52,8 @@ func (c *conversion) rules() {
 			exclude = append(exclude, rule)
 		}
 	}
-	if c.source.Scope.Exclude = exclude; !all {
+	c.source.Scope.Exclude = exclude
+	if !all {
 		c.source.Scope.Include = include
 		c.lostRule = c.lostRule || narrowed && include == nil
 	}
@@ -80,7 +82,8 @@ func (p addressPattern) rule(anyCase bool) (scope.Patterns, error) {
 	default:
 		return scope.Patterns{}, fmt.Errorf("its type %.40q is neither Wildcard nor RegEx", p.PatternType)
 	}
-	if expression = anchored(expression); anyCase {
+	expression = anchored(expression)
+	if anyCase {
 		expression = "(?i)" + expression
 	}
 	return regexRule(expression), checkRule(regexRule(expression))
@@ -124,7 +127,8 @@ func anchored(expression string) string {
 			start = start && (previous != "|" || token == "^")
 			end = end && (token != "|" || previous == "$")
 		}
-		switch previous = token; token {
+		previous = token
+		switch token {
 		case "(":
 			depth++
 		case ")":

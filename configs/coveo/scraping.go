@@ -85,12 +85,14 @@ func (e scrapingEntry) label(i int) string {
 
 // targets returns the rules for the pages that an entry is for. Unlike a source's rules, they match anywhere.
 func (c *conversion) targets(label string, expressions []string) (_ []scope.Patterns, usable bool) {
-	if expressions = filled(expressions); expressions == nil || slices.ContainsFunc(expressions, matchesAll) {
+	expressions = filled(expressions)
+	if expressions == nil || slices.ContainsFunc(expressions, matchesAll) {
 		return nil, true
 	}
 	var kept []string
 	for _, expression := range expressions {
-		if expression = withoutSecrets(expression, ".*"); c.accepts("a URL of "+label, checkRule(regexRule(expression))) {
+		expression = withoutSecrets(expression, ".*")
+		if c.accepts("a URL of "+label, checkRule(regexRule(expression))) {
 			kept = append(kept, expression)
 		}
 	}
@@ -109,14 +111,16 @@ func (c *conversion) describeItems(entries []scrapingEntry, pages []extract.Scra
 	for i, entry := range entries {
 		var items []*extract.SubItems
 		for _, kind := range filled(entry.For.Types) {
-			if items = append(items, byType[kind]...); byType[kind] == nil {
+			items = append(items, byType[kind]...)
+			if byType[kind] == nil {
 				c.note("%s is left out for the type %.40q: no sub-item has it", entry.label(i), kind)
 			}
 		}
 		if items == nil {
 			continue
 		}
-		if copies += len(items) * max(1, len(entry.Exclude)+len(entry.Metadata)); copies > maxItemSelectors {
+		copies += len(items) * max(1, len(entry.Exclude)+len(entry.Metadata))
+		if copies > maxItemSelectors {
 			c.note("%s and those after it are left out for sub-items: these would have over %d selectors", entry.label(i), maxItemSelectors)
 			return
 		}

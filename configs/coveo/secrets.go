@@ -28,7 +28,8 @@ func (c *conversion) variable(purpose, holds string) string {
 	name := "SITE"
 	for _, part := range []string{c.source.Name, purpose} {
 		part = notInAName.ReplaceAllString(part, "_")
-		if part = strings.Trim(part[:min(len(part), longest)], "_"); part != "" {
+		part = strings.Trim(part[:min(len(part), longest)], "_")
+		if part != "" {
 			name += "_" + strings.ToUpper(part)
 		}
 	}

@@ -14,7 +14,8 @@ func (c *conversion) sequence(f *form) bool {
 		return false
 	}
 	sequence, err := loginseq.ParseSequence([]byte(f.CustomLoginSequence))
-	if c.loginNeedsChrome = true; !c.accepts("the login sequence", err) {
+	c.loginNeedsChrome = true
+	if !c.accepts("the login sequence", err) {
 		return false
 	}
 	steps := flatten(sequence.Steps)

@@ -62,13 +62,15 @@ func (c *conversion) requestSettings() []setting {
 		{"UserAgentString UserAgent", coveoUserAgent, coveoUserAgent, words(func(s *crawl.Source, agent string) { s.Fetch.UserAgent = agent })},
 		{"MinCrawlDelayPerDomainInMilliseconds RequestsIntervalInMs", "1000", "1000", milliseconds(func(s *crawl.Source, d time.Duration) { s.Delay = &d })},
 		{"MaxRequestsRetryCount NumberOfRetries", "3", "3", number(func(s *crawl.Source, n int) {
-			if s.Retries = min(n, mostRetries); n > mostRetries {
+			s.Retries = min(n, mostRetries)
+			if n > mostRetries {
 				c.note("retries is %d in place of %d: Rendex makes no more", mostRetries, n)
 			}
 		})},
 		{"RequestsRetryDelayInMilliseconds", "1000", "", milliseconds(func(s *crawl.Source, d time.Duration) { s.RetryDelay = d })},
 		{"RequestsTimeoutInSeconds", "60", "", seconds(func(s *crawl.Source, d time.Duration) {
-			if s.Fetch.Timeout = d; d == 0 {
+			s.Fetch.Timeout = d
+			if d == 0 {
 				s.Fetch.Timeout = time.Hour
 				c.note("request_timeout is 1h in place of no limit")
 			}
@@ -77,14 +79,16 @@ func (c *conversion) requestSettings() []setting {
 			s.Fetch.ReadTimeout, s.Fetch.Timeout = d, max(d, s.Fetch.Timeout)
 		})},
 		{"MaxAutoRedirects", "7", "", number(func(s *crawl.Source, n int) {
-			if s.MaxRedirects = n; n == 0 || n > mostRedirects {
+			s.MaxRedirects = n
+			if n == 0 || n > mostRedirects {
 				s.MaxRedirects = mostRedirects
 				c.note("max_redirects is %d: Rendex follows no more", mostRedirects)
 			}
 		})},
 		{"FollowAutoRedirects", "", "", unless(func(s *crawl.Source) { s.MaxRedirects = 0 })},
 		{"MaxPageSizeInBytes", size, size, number(func(s *crawl.Source, n int) {
-			if s.Fetch.MaxBodySize = int64(n); n == 0 {
+			s.Fetch.MaxBodySize = int64(n)
+			if n == 0 {
 				s.Fetch.MaxBodySize = coveoPageSize
 			}
 		})},
@@ -133,7 +137,8 @@ func (c *conversion) pageSettings() []setting {
 	scripts := true
 	return []setting{
 		{"EnableJavaScript", "false", "false", unless(func(s *crawl.Source) {
-			if scripts = false; c.loginNeedsChrome {
+			scripts = false
+			if c.loginNeedsChrome {
 				c.note("pages are rendered although EnableJavaScript is off: the login needs Chrome")
 			} else {
 				s.Render = visit.RenderNever

@@ -75,7 +75,8 @@ func list(set func(*crawl.Source, []string)) change {
 		if json.Unmarshal([]byte(value), &items) != nil {
 			return errors.New("it is not a JSON list of texts")
 		}
-		if items = filled(items); items != nil {
+		items = filled(items)
+		if items != nil {
 			set(s, items)
 		}
 		return nil
@@ -86,7 +87,8 @@ func list(set func(*crawl.Source, []string)) change {
 func filled(items []string) (kept []string) {
 	seen := map[string]bool{"": true}
 	for _, item := range items {
-		if item = strings.TrimSpace(item); !seen[item] {
+		item = strings.TrimSpace(item)
+		if !seen[item] {
 			kept, seen[item] = append(kept, item), true
 		}
 	}

@@ -73,7 +73,8 @@ func encode(source crawl.Source) (string, error) {
 		if i > 0 && paragraph(key) != paragraph(pairs[i-1][0].Value) {
 			text.WriteString("\n")
 		}
-		if pair[0].HeadComment = hint(key, source); key == "file_types" {
+		pair[0].HeadComment = hint(key, source)
+		if key == "file_types" {
 			for _, entry := range pair[1].Content {
 				entry.Style = yaml.FlowStyle
 			}
