@@ -5,11 +5,17 @@ import (
 	"time"
 )
 
-// A loss is a mass loss if it is of more than massMinimum pages, and of more than one in massShare.
 const (
 	massMinimum = 10
 	massShare   = 4
+	// smallSite is the fewest pages whose loss is taken for another server answering in the site's place.
+	smallSite = 4
 )
+
+// isMassLoss tells whether the pages to be lost are a large share of a source, or all of a small one but its home page.
+func isMassLoss(lost, before int) bool {
+	return lost > massMinimum && lost*massShare > before || lost >= smallSite && lost >= before-1
+}
 
 // probation is how long a text that may be an outage's must last before a date or a validator can vouch for it.
 const probation = 24 * time.Hour
@@ -52,7 +58,7 @@ func (w *writer) judgeLosses(ctx context.Context, v *Verdict, allowed, outage bo
 	var lost int
 	err = w.ask(ctx, `SELECT documents, (SELECT count(*) FROM documents WHERE shown AND id IN temp.lost)
 		FROM runs WHERE id = ?2`, &v.Before, &lost)
-	if err == nil && !allowed && lost > massMinimum && lost*massShare > v.Before {
+	if err == nil && !allowed && isMassLoss(lost, v.Before) {
 		v.Kept, err = lost, w.keepMassLoss(ctx)
 	}
 	if err == nil && !allowed && outage {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -205,5 +206,25 @@ func TestUnknownSourceNamesTheKnownOnes(t *testing.T) {
 	_, err := collect(db.Documents(t.Context(), "dosc"))
 	if !errors.Is(err, ErrUnknownSource) || !strings.Contains(err.Error(), `"docs"`) {
 		t.Error(err)
+	}
+}
+
+func TestLosingNearlyAllOfASmallSourceIsAMassLoss(t *testing.T) {
+	for _, c := range []struct{ pages, gone, kept int }{{9, 8, 8}, {4, 4, 4}, {9, 7, 0}, {3, 3, 0}, {40, 11, 11}, {44, 11, 0}} {
+		db := newDB(t)
+		run := begin(t, db)
+		var pages, gone []Visit
+		for i := range c.pages {
+			target := page(strconv.Itoa(i))
+			pages = append(pages, Visit{Target: target, Outcome: Indexed, Content: &Content{Text: target.URL}})
+			gone = append(gone, Visit{Target: target, Outcome: Gone, Remove: true})
+		}
+		store(run, pages...)
+		run = next(run)
+		store(run, gone[:c.gone]...)
+		if verdict := must(run.Finish(t.Context(), false)); verdict.Kept != c.kept || verdict.Removed != c.gone-c.kept {
+			t.Errorf("%+v: %+v", c, verdict)
+		}
+		check(run.Close())
 	}
 }
