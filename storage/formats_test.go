@@ -157,7 +157,7 @@ func (k kept) checkResuming(file string) {
 	slices.Sort(outcomes)
 	k.expect("log", slices.Compact(outcomes), "[duplicate gone indexed listed queued redirected skipped unchanged]")
 	runs := must(k.History(ctx, "bakery", 10, 0))
-	k.expect("history", []any{runs[0].State, runs[1].State, runs[1].Documents}, "[interrupted finished 5]")
+	k.expect("history", []any{runs[0].State, runs[0].Before, runs[1].State, runs[1].Documents}, "[interrupted 5 finished 5]")
 
 	db := must(sql.Open("sqlite3", file))
 	defer db.Close()

@@ -85,23 +85,24 @@ func historyOf(source string) string {
 }
 
 // History returns a page of the runs of a source, or of all if the name is empty, the newest first. A run whose program
-// has died is found to be interrupted.
+// has died cannot say so, and is recorded here as interrupted.
 func (db *DB) History(ctx context.Context, source string, limit, offset int) ([]RunRecord, error) {
 	scan := func(rows *sql.Rows, r *RunRecord) error {
 		var starts string
 		err := rows.Scan(&r.ID, &r.sourceID, &r.Source, &r.Mode, &r.State, &r.Error, (*millis)(&r.StartedAt), (*millis)(&r.EndedAt),
-			&r.Seconds, asJSON{&r.Tally}, &starts, &r.Settings)
+			&r.Seconds, asJSON{&r.Tally}, &r.Before, &starts, &r.Settings)
 		r.StartURLs = splitURLs(starts)
 		return err
 	}
 	runs, err := collect(stream(ctx, db.readers, scan, `
-		SELECT r.id, source_id, name, mode, state, error, started_at, ended_at, elapsed / 1000.0, tally, start_urls, settings`+
+		SELECT r.id, source_id, name, mode, state, error, started_at, ended_at, elapsed / 1000.0, tally, documents,
+			start_urls, settings`+
 		historyOf(source)+`ORDER BY r.id DESC LIMIT ?2 OFFSET ?3`, source, limit, offset))
 	for _, run := range runs {
 		if run.State != RunRunning {
 			continue
 		}
-		switch err := db.bury(ctx, run.sourceID); {
+		switch err := db.closeDeadRuns(ctx, run.sourceID); {
 		case err == nil:
 			return db.History(ctx, source, limit, offset)
 		case !errors.Is(err, ErrSourceBusy):
@@ -111,8 +112,8 @@ func (db *DB) History(ctx context.Context, source string, limit, offset int) ([]
 	return runs, err
 }
 
-// bury marks a source's runs as no longer running, or returns ErrSourceBusy.
-func (db *DB) bury(ctx context.Context, sourceID int64) error {
+// closeDeadRuns marks a source's runs as no longer running, or returns ErrSourceBusy.
+func (db *DB) closeDeadRuns(ctx context.Context, sourceID int64) error {
 	lock, err := db.lockSource(sourceID)
 	if err != nil {
 		return err
