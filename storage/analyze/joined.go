@@ -40,6 +40,9 @@ func dropSign(r rune) rune {
 	return r
 }
 
+// mayJoin tells, from the byte after a word, whether [joinedFrom] is worth calling.
+func mayJoin(c byte) bool { return c == '-' || c == ',' || c == '\'' || c >= utf8.RuneSelf }
+
 // joinedFrom returns the end of the words that hyphens or the separators of a number join to w, and whether they make a
 // [Joined] token.
 func joinedFrom(text string, w word) (end int, isToken bool) {

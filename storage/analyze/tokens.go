@@ -105,7 +105,7 @@ func (s *scanner) identifier(w word) word {
 	}
 	if start, end := s.extent(s.words); dotted {
 		s.emit(Whole, start, end)
-	} else if s.hasLeadingDot(start) {
+	} else if s.hasLeadingDot(start, end) {
 		s.emit(Whole, start-1, end)
 	}
 	first := 0
@@ -120,7 +120,7 @@ func (s *scanner) identifier(w word) word {
 
 // joined emits the Joined token that begins with w, if there is one.
 func (s *scanner) joined(w word) {
-	if w.start < s.joinedEnd {
+	if w.start < s.joinedEnd || w.end == len(s.text) || !mayJoin(s.text[w.end]) {
 		return
 	}
 	end, isToken := joinedFrom(s.text, w)
@@ -130,9 +130,9 @@ func (s *scanner) joined(w word) {
 	s.joinedEnd = end
 }
 
-// hasLeadingDot tells whether the word at an offset is a name such as .NET or .htaccess.
-func (s *scanner) hasLeadingDot(start int) bool {
-	return start > 0 && s.text[start-1] == '.' && isLetter(s.text[start]) &&
+// hasLeadingDot tells whether a word is a name such as .NET. A longer one, such as .htaccess, means the same without its dot.
+func (s *scanner) hasLeadingDot(start, end int) bool {
+	return start > 0 && s.text[start-1] == '.' && isLetter(s.text[start]) && end-start <= len("NET") &&
 		(start == 1 || strings.IndexByte(" \t\n(/", s.text[start-2]) >= 0)
 }
 
@@ -175,7 +175,7 @@ func (s *scanner) humps(w word) {
 		return
 	}
 	start, isCode := w.start, w.end-w.start <= maxCodeBytes
-	for i := w.start + 1; i < w.end; i++ {
+	for i := max(lowerCaseEnd(s.text, w.start), w.start+1); i < w.end; i++ {
 		if isLower(s.text[i]) && !isDigit(s.text[i-1]) {
 			continue
 		}
@@ -187,6 +187,14 @@ func (s *scanner) humps(w word) {
 	if start > w.start {
 		s.emit(Hump, start, w.end)
 	}
+}
+
+// lowerCaseEnd passes over small ASCII letters, which are all of most words.
+func lowerCaseEnd(text string, i int) int {
+	for i < len(text) && isLower(text[i]) {
+		i++
+	}
+	return i
 }
 
 // meetsDigits tells whether digits begin or end at an offset within a word.

@@ -127,7 +127,7 @@ func clausesOf(query string, it item) (clauses []*clause) {
 		terms = splitTerms(query, it.value)
 	}
 	for i, typed := range terms {
-		prefix := it.prefix && i == len(terms)-1
+		prefix := it.prefix && i == len(terms)-1 || strings.HasPrefix(query[typed.End:], "*") && !it.quoted
 		required := it.required || it.quoted || it.field != ""
 		patterns := patternsOf(typed.of(query), prefix)
 		patterns = slices.DeleteFunc(patterns, func(p pattern) bool { return it.excluded && p.fallback || it.quoted && p.respelled })

@@ -102,7 +102,7 @@ func TestWordsThatNoPageHasAreRewritten(t *testing.T) {
 		page("a", "", "Log in to our website on Node.js, for information that goes into 10 000 shoes in red, part KX2040, iPhone15."))
 	for typed, want := range map[string]string{
 		"nodejs": "node js", "Login websiet": "Log in website", "our web site": "our website", "web site web site": "website website",
-		"info": "info*", "kx20": "kx20*", "10000": "10 000", "red-shoes": "red shoes", "red-sheos": "red shoes",
+		"info": "info*", "(info)?": "(info*)?", "kx20": "kx20*", "10000": "10 000", "red-shoes": "red shoes", "red-sheos": "red shoes",
 		"iphone": "iphone*", "iphone 15": "iphone15",
 		"web +site": "", "nodelog": "", "inf": "", "kx2041": "", "1000": "", "red-zebra": "red zebra", "red@shoes.com": "",
 	} {
