@@ -130,7 +130,10 @@ func (l *Login) renew(ctx context.Context, s suspicion) (Verdict, error) {
 		return verdict, l.fatal
 	}
 	after, err := look()
-	if err != nil || !after.Asks {
+	switch {
+	case err == nil && after.Standing == Fine:
+		return l.whileSignedIn(s.url, verdict), nil
+	case err != nil || !after.Asks:
 		return verdict, err
 	}
 	// The visit itself has ended the login. Its query is left out, unless that is what tells it from other pages.

@@ -103,12 +103,14 @@ func judgeAnonymous(a Answer) Verdict {
 	return Verdict{Standing: Fine}
 }
 
+const leadsToLoginPage = "leads to the login page"
+
 // signInAnswer returns how the answer asks for a login by its URL, its status or a sign that the user gave, or "".
 func (l *Login) signInAnswer(a Answer) string {
 	moved := a.Landed != a.URL
 	switch {
 	case moved && l.isLoginURL(a.Landed) && !l.isLoginURL(a.URL):
-		return "leads to the login page"
+		return leadsToLoginPage
 	case moved && l.owns(a.Landed) && !l.isSiteOrigin(a.Landed) && l.isSiteOrigin(a.URL):
 		return "leads to the login's provider"
 	case a.Status == http.StatusUnauthorized:

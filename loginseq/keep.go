@@ -189,7 +189,19 @@ func (l *Login) investigate(ctx context.Context, s suspicion) (verdict Verdict, 
 	if s.verdict.DeniedData != "" && s.verdict.Standing == Doubtful && standing == Fine {
 		l.alwaysDenied.Store(s.verdict.DeniedData, true)
 	}
+	if standing == Fine {
+		return l.whileSignedIn(s.url, s.verdict), false, nil
+	}
 	return s.verdict, false, nil
+}
+
+// whileSignedIn returns what a verdict means once the login is seen to stand. Some sites send everyone from their root
+// to the login page, which sends those who are signed in onward, so such a redirect of a start URL is followed.
+func (l *Login) whileSignedIn(url string, verdict Verdict) Verdict {
+	if verdict.Reason == leadsToLoginPage && l.isStart(url) {
+		return Verdict{Standing: Doubtful, Reason: leadsToLoginPage}
+	}
+	return verdict
 }
 
 // errNotSignedIn is the end of a login that showed no sign of failure, and did not work.

@@ -65,3 +65,25 @@ func TestLoginLostBeforeAnyPageIsRead(t *testing.T) {
 		})
 	}
 }
+
+func TestStartURLThatAlwaysLeadsToTheLoginPageIsFollowed(t *testing.T) {
+	const root, other, dashboard = "https://a.test/", "https://a.test/other", "https://a.test/dashboard"
+	session := NewSession()
+	session.setMemory(Memory{SignedIn: true, GoodURL: dashboard})
+	login, err := New(Options{URL: "https://a.test/login", Username: "reader", Password: "open sesame"}, Site{Starts: []string{root}}, session)
+	if err != nil {
+		t.Fatal(err)
+	}
+	visit := func(_ context.Context, url string) (Verdict, error) {
+		if url == dashboard {
+			return Verdict{Standing: Fine}, nil
+		}
+		return login.Judge(Answer{URL: url, Landed: "https://a.test/login", Status: http.StatusFound}), nil
+	}
+	// Any other page that does so is forbidden to this user.
+	for url, want := range map[string]Standing{root: Doubtful, other: SignedOut} {
+		if verdict, err := login.Keep(t.Context(), url, visit, visit); err != nil || verdict.Standing != want {
+			t.Errorf("%s: got %+v and %v, want %d", url, verdict, err, want)
+		}
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"time"
 
@@ -24,7 +25,7 @@ func (a *attempt) runSequence(ctx context.Context, d *render.Driver) error {
 		return err
 	}
 	if err := a.runSteps(ctx, d, a.login.sequence.Steps, "step "); err != nil {
-		return err
+		return a.blameCredentials(ctx, err)
 	}
 	a.step = "check the result"
 	v, err := a.awaitAnswer(ctx, func(v view) error {
@@ -37,6 +38,18 @@ func (a *attempt) runSequence(ctx context.Context, d *render.Driver) error {
 		return err
 	}
 	return a.refusalOn(v)
+}
+
+// blameCredentials makes a refusal of a step's failure if a wrong password can be its cause: the password has been typed,
+// and the site, which is not down, has not shown what the step expects.
+func (a *attempt) blameCredentials(ctx context.Context, failure error) error {
+	if !a.sentPassword || (!errors.Is(failure, errUnmet) && !errors.As(failure, new(absentError))) {
+		return failure
+	}
+	if v, err := a.look(ctx); err != nil || v.status >= http.StatusInternalServerError {
+		return failure
+	}
+	return fmt.Errorf("%w, or the step is wrong: %w", ErrRefused, failure)
 }
 
 // isRemembered tells whether the login URL has led straight back to the site, so that the steps have nothing to act on.
@@ -78,6 +91,9 @@ func (a *attempt) runSteps(ctx context.Context, d *render.Driver, steps []Step, 
 	return nil
 }
 
+// errUnmet is the failure of an assertion.
+var errUnmet = errors.New("the page does not meet it")
+
 // absentError is the failure of a step whose element, text or URL did not come.
 type absentError struct{ waited time.Duration }
 
@@ -98,7 +114,7 @@ func (a *attempt) take(ctx context.Context, d *render.Driver, step Step) error {
 	case !step.Assert.IsZero():
 		met, err := meets(ctx, d, step.Assert)
 		if err == nil && !met {
-			return errors.New("the page does not meet it")
+			return errUnmet
 		}
 		return err
 	case step.Press != "" && len(step.In) == 0:

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"go.uber.org/goleak"
 
@@ -36,6 +37,7 @@ const (
 type loginSite struct {
 	first, second, after, refusal, home string
 	refusalStatus                       int
+	steps                               []Step
 	atProvider, inChrome                bool
 }
 
@@ -94,7 +96,8 @@ func (s loginSite) signIn(t *testing.T, password string) (tries int, signedIn bo
 		where.Browser = new(render.DefaultOptions())
 	}
 	session := NewSession()
-	login, err := New(Options{URL: site.URL + "/login", Username: "reader", Password: password, TOTPSecret: "GEZDGNBVGY3TQOJQ"}, where, session)
+	opts := Options{URL: site.URL + "/login", Username: "reader", Password: password, TOTPSecret: "GEZDGNBVGY3TQOJQ", Steps: s.steps}
+	login, err := New(opts, where, session)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -148,15 +151,19 @@ func TestStandardLoginPassesTheScreensOfCommonProducts(t *testing.T) {
 // Only ErrRefused keeps a schedule from sending the password again at every run.
 func TestLoginThatDoesNotReachTheSiteIsARefusal(t *testing.T) {
 	const newPassword = `<title>Update password</title><form action=/astray><input type=password><input type=password><button>Save</button></form>`
+	steps := []Step{
+		{Fill: []render.Selector{"[name=pass]"}, Value: PasswordValue}, {Press: "Enter"}, {WaitURL: "*/dashboard", Timeout: time.Millisecond},
+	}
 	for name, c := range map[string]struct {
 		site           loginSite
 		password, want string
 	}{
-		"in unknown words":         {loginSite{refusal: `<h1>Błąd</h1><a href=/login>Spróbuj ponownie</a>`}, "wrong", `"Błąd"`},
-		"at a provider":            {loginSite{refusal: `<h1>Błąd</h1><a href=/login>Spróbuj ponownie</a>`, atProvider: true}, "wrong", `"Błąd"`},
-		"with status 400":          {loginSite{refusal: `{"error": "invalid_grant"}`, refusalStatus: http.StatusBadRequest}, "wrong", "that page"},
-		"an expired password":      {loginSite{after: newPassword}, rightPassword, `"Update password"`},
-		"a password in the advice": {loginSite{}, "password", "shows its form again"},
+		"in unknown words":          {loginSite{refusal: `<h1>Błąd</h1><a href=/login>Spróbuj ponownie</a>`}, "wrong", `"Błąd"`},
+		"at a provider":             {loginSite{refusal: `<h1>Błąd</h1><a href=/login>Spróbuj ponownie</a>`, atProvider: true}, "wrong", `"Błąd"`},
+		"with status 400":           {loginSite{refusal: `{"error": "invalid_grant"}`, refusalStatus: http.StatusBadRequest}, "wrong", "that page"},
+		"an expired password":       {loginSite{after: newPassword}, rightPassword, `"Update password"`},
+		"a step that waits in vain": {loginSite{steps: steps, inChrome: true}, "not it", "or the step is wrong"},
+		"a password in the advice":  {loginSite{}, "password", "shows its form again"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tries, _, err := c.site.signIn(t, c.password)
