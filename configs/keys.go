@@ -74,7 +74,7 @@ func isSelector(name string) bool {
 // invitesReference tells the keys in which people try ${NAME}, although it is looked up only in secrets. In others, such
 // as scripts and patterns, those characters may be meant as they stand.
 func invitesReference(name string) bool {
-	return isPath(name) || slices.Contains([]string{"urls", "sitemaps", "login_url", "credential_origins", "chrome"}, name)
+	return isPath(name) || slices.Contains([]string{"urls", "sitemaps", "login_url", "credential_origins", "chrome", "user_agent"}, name)
 }
 
 // isPath tells the keys that name a file. In the configuration file, such a path starts from that file's folder.

@@ -44,6 +44,7 @@ func expectOutcomes(t *testing.T, base string, outcomes []outcome) {
 func TestWebParameters(t *testing.T) {
 	expectOutcomes(t, "", []outcome{
 		{`"UserAgentString": "Acme"`, "user_agent: Acme", ""},
+		{`"UserAgentString": "${A}"`, "", "looks like a reference"},
 		{`"MinCrawlDelayPerDomainInMilliseconds": 0`, "delay: 0s", ""},
 		{`"MinCrawlDelayPerDomainInMilliseconds": "-1"`, "", "not a whole number"},
 		{`"MaxRequestsRetryCount": 50`, "retries: 10", "in place of 50"},

@@ -59,7 +59,7 @@ func (c *conversion) settings() {
 func (c *conversion) requestSettings() []setting {
 	size := text(strconv.Itoa(coveoPageSize))
 	return []setting{
-		{"UserAgentString UserAgent", coveoUserAgent, coveoUserAgent, words(func(s *crawl.Source, agent string) { s.Fetch.UserAgent = agent })},
+		{"UserAgentString UserAgent", coveoUserAgent, coveoUserAgent, setUserAgent},
 		{"MinCrawlDelayPerDomainInMilliseconds RequestsIntervalInMs", "1000", "1000", milliseconds(func(s *crawl.Source, d time.Duration) { s.Delay = &d })},
 		{"MaxRequestsRetryCount NumberOfRetries", "3", "3", number(func(s *crawl.Source, n int) {
 			s.Retries = min(n, mostRetries)
@@ -173,6 +173,14 @@ func (c *conversion) sitemapSettings() []setting {
 			}
 		})},
 	}
+}
+
+func setUserAgent(s *crawl.Source, agent text) error {
+	if strings.Contains(string(agent), "${") { // the loader would take it for a mistake
+		return errors.New("it looks like a reference to a variable")
+	}
+	s.Fetch.UserAgent = string(agent)
+	return nil
 }
 
 var windowSize = regexp.MustCompile(`^\D*(\d{1,5})\D+(\d{1,5})$`)
