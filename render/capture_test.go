@@ -101,6 +101,19 @@ func TestTreeMarksWhatMarkupCannotShow(t *testing.T) {
 	}
 }
 
+func TestFieldIsHiddenWhileABoxOfNoSizeClipsIt(t *testing.T) {
+	s := newSite(t)
+	page := mustRender(t, newPool(t, s), s.page(`<style>.shut { height: 0; overflow: hidden }</style>
+		<div class=shut><div><input id=clipped type=password></div></div>
+		<div class=shut><input id=fixed type=password style="position: fixed; top: 0"></div>
+		<div style="height: 0"><input id=overflowing type=password></div>`))
+	for id, want := range map[string]bool{"clipped": true, "fixed": false, "overflowing": false} {
+		if _, hidden := attribute(find(t, page, id), HiddenAttr); hidden != want {
+			t.Errorf("%s: hidden is %t", id, hidden)
+		}
+	}
+}
+
 func TestOtherOriginsFramesAreReadOnlyOnRequest(t *testing.T) {
 	s, other := newSite(t), newSite(t)
 	pool := newPool(t, s)

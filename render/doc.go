@@ -7,7 +7,7 @@
 // A page has settled when nothing is pending that could change it. Two observers decide that together (settle.go):
 //
 //   - Go follows the page's requests through the DevTools protocol (requests.go), and remembers which of a site's
-//     requests never end (endpoints.go).
+//     requests never end (endpoints.go), and what they say on every page (routine.go).
 //   - An agent in every frame and worker (agent/*.js) follows timers, tasks and the asynchronous browser APIs. When
 //     only timers are left, Go lets it move the clock ahead instead of sleeping.
 //

@@ -122,6 +122,9 @@ func (e *endpoints) deadline(r openRequest) time.Time {
 	full, d := r.start.Add(e.full), r.delivery
 	known := e.open[r.endpoint.call]
 	certain, supplier := e.suppliers[maphash.String(e.seed, r.endpoint.path)]
+	if d.seemsToSupply() {
+		supplier, certain = true, certain || d.certain
+	}
 	switch {
 	case known == nil, supplier && known.fullWaits < lessons:
 		return full

@@ -125,6 +125,9 @@ func TestWaitIsSparedOnlyAsFarAsAPageAsksWhatOthersDid(t *testing.T) {
 			site.supplied(common.endpoint, true)
 			loadingWait = full / 2
 		}
+		fed := socket(url, greets, "join lobby 1")
+		fed.delivery.receive([]byte("first paragraph"))
+		fed.delivery.plausible, fed.delivery.certain, fed.delivery.heard = true, true, start
 		for name, c := range map[string]struct {
 			request openRequest
 			want    time.Duration
@@ -134,6 +137,7 @@ func TestWaitIsSparedOnlyAsFarAsAPageAsksWhatOthersDid(t *testing.T) {
 			"another id in a message": {socket(url, greets, "join lobby 2"), brief},
 			"a body":                  {opaque, brief},
 			"another topic":           {socket(url, greets, "join blog 1"), full},
+			"given text of its own":   {fed, full / 2},
 			"not yet connected":       {connecting, full},
 			"loading":                 {loading, loadingWait},
 		} {

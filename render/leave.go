@@ -37,7 +37,7 @@ func (l *load) leave(ctx context.Context) {
 	shared := w.documents > 1 || w.framed
 	// A browser that was already running may have let the page open windows, which close with the tab.
 	strayWindows := w.popups && isAddress(l.opts.Chrome)
-	// Chrome has no command that removes storage buckets.
+	// Clearing an origin leaves its storage buckets.
 	clean := w.document.isHTML() && !strayWindows && !l.openedBucket
 	origins := slices.Collect(maps.Keys(w.origins))
 	w.mu.Unlock()

@@ -65,8 +65,8 @@ func (w *watch) guessedDeadline(r *request) time.Time {
 // noteGuess records that the page has stopped waiting for r on the strength of its scouts.
 func (w *watch) noteGuess(r *request) {
 	// The stream goes on, and what it says from now on is not in the capture.
-	stream := w.describe(r)
-	stream.delivery = &delivery{heard: r.delivery.heard, exchange: r.delivery.clone()}
+	stream, soFar := w.describe(r), *r.delivery
+	soFar.exchange, stream.delivery = soFar.clone(), &soFar
 	w.guesses = append(w.guesses, guess{stream: stream, left: time.Now(), scouts: r.scouts})
 }
 

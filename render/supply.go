@@ -48,6 +48,9 @@ type delivery struct {
 	unmeasured time.Time
 }
 
+// seemsToSupply tells whether the text has changed after data that may well have been the cause.
+func (d *delivery) seemsToSupply() bool { return d.plausible && !d.heard.IsZero() }
+
 // from returns what an endpoint has delivered, which may be nothing.
 func (s *supply) from(ep endpoint) *delivery {
 	if s.deliveries[ep.path] == nil {

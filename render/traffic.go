@@ -121,13 +121,13 @@ func (w *watch) giveUp() {
 func (w *watch) abandon(r *request, now time.Time) {
 	r.abandoned, r.chain.abandoned = true, true
 	w.leftUnanswered = w.leftUnanswered || r.isUnanswered()
-	waited, d := now.Sub(r.chain.start), r.delivery
+	waited := now.Sub(r.chain.start)
 	if r.scouts != nil {
 		w.noteGuess(r)
-	} else if w.endpoints.outwaited(r.endpoint, waited, d.gap); !d.givenUp {
-		w.endpoints.exchanged(r.endpoint, &d.exchange)
+	} else {
+		w.teach(r, waited)
 	}
-	d.givenUp = true
+	r.delivery.givenUp = true
 	reason := fmt.Sprintf("still open after %v", waited.Round(100*time.Millisecond))
 	status := 0
 	if r.answered {
@@ -141,4 +141,17 @@ func (w *watch) abandon(r *request, now time.Time) {
 		r.severed = now
 	}
 	w.changed()
+}
+
+// teach tells the site's memory what came of a wait. Other pages act on that at once, while this one may have much
+// exploring left to do.
+func (w *watch) teach(r *request, waited time.Duration) {
+	d := r.delivery
+	if d.seemsToSupply() {
+		w.endpoints.supplied(r.endpoint, d.certain)
+	}
+	w.endpoints.outwaited(r.endpoint, waited, d.gap)
+	if !d.givenUp {
+		w.endpoints.exchanged(r.endpoint, &d.exchange)
+	}
 }

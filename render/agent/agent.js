@@ -89,8 +89,9 @@ function installAgent(config) {
       }
       await catchUp(request.idle);
     });
-    const size = dom?.text().length ?? 0;
-    const unfinished = (request.doubt || clock.doubts()) && Boolean(page?.looksUnfinished(size));
+    const text = dom?.text() ?? "";
+    const size = text.length;
+    const unfinished = (request.doubt || clock.doubts()) && Boolean(page?.looksUnfinished(text));
     loops.unfinished = unfinished;
     const pending = clock.pending(size);
     // Past the horizon, a realm that only sends itself messages is like one with a heartbeat.

@@ -19,7 +19,24 @@ function createControls(dom) {
   function isVisible(element) {
     const { width, height, right, bottom } = dom.rectangle(element);
     const onPage = right + window.scrollX > 0 && (bottom + window.scrollY > 0 || dom.style(element).position === "static");
-    return width > 1 && height > 1 && onPage && dom.style(element).visibility === "visible";
+    return width > 1 && height > 1 && onPage && dom.style(element).visibility === "visible" && !isFoldedAway(element);
+  }
+
+  /**
+   * Tells whether a box of no size clips the element, as one does that will slide open.
+   * @param {Element} element
+   */
+  function isFoldedAway(element) {
+    for (let inner = element; ;) {
+      const { position } = dom.style(inner);
+      const outer = dom.unwrap(inner.assignedSlot ?? dom.parentNode(inner) ?? document);
+      // The body's overflow is the window's.
+      if (position === "fixed" || position === "absolute" || dom.nodeType(outer) !== 1 || dom.localName(outer) === "body") return false;
+      const { width, height } = dom.rectangle(outer);
+      const { overflowX, overflowY } = dom.style(outer);
+      if (dom.isDisplayed(outer) && ((height < 1 && overflowY !== "visible") || (width < 1 && overflowX !== "visible"))) return true;
+      inner = outer;
+    }
   }
 
   /**

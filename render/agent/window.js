@@ -10,7 +10,8 @@ const LOAD_PATIENCE = 900;
 /** A page that keeps less than this share of its text at its start and end has lost its content. */
 const SHARE_KEPT = 0.6;
 const LOADING_SIGNS = '[aria-busy="true"], [role="progressbar"]:not([aria-valuenow]), [class*="spinner" i], [class*="skeleton" i]';
-const LOADING_WORDS = /^\W*(loading|please wait|wird geladen|chargement|cargando|carregando|caricamento|laden|загрузка|読み込み中|加载中)/i;
+const LOADING_WORDS = /loading|please wait|wird geladen|chargement|cargando|carregando|caricamento|laden|загрузка|読み込み中|加载中/i;
+const LOADING_NOTICE = new RegExp(`^\\W*(${LOADING_WORDS.source})`, "i");
 
 /** @typedef {{local: Record<string, string>, session: Record<string, string>}} WebStorage */
 
@@ -54,6 +55,9 @@ function installWindow(config, work, clock, dom) {
   const matches = unbind(RegExp.prototype.exec);
   const replaceState = unbind(History.prototype.replaceState);
   const originOf = getter(window, "origin");
+  const checkVisibility = unbind(Element.prototype.checkVisibility);
+  // Opacity does not count, since a spinner may be about to fade in.
+  const isShown = (element) => checkVisibility(element, { visibilityProperty: true });
   const stopLoading = stop.bind(window);
   const { keys } = Object;
   const storages = { local: getter(window, "localStorage"), session: getter(window, "sessionStorage") };
@@ -187,15 +191,16 @@ function installWindow(config, work, clock, dom) {
 
   /**
    * Tells whether the page shows nothing, or says that it is still loading.
-   * @param {number} size
+   * @param {string} whole the page's text
    */
-  function looksUnfinished(size) {
-    let found = size === 0;
-    dom.select(LOADING_SIGNS, (element) => (found ||= dom.isDisplayed(element)));
+  function looksUnfinished(whole) {
+    let found = whole === "";
+    dom.select(LOADING_SIGNS, (element) => (found ||= isShown(element)));
+    if (found || !matches(LOADING_WORDS, whole)) return found;
     dom.select("body, body :not(script, style, template), :host *", (element) => {
       for (let child = dom.firstChild(element); child && !found; child = dom.nextSibling(child)) {
         const text = dom.nodeType(child) === 3 ? dom.textContent(child) : "";
-        found = text.length < 80 && matches(LOADING_WORDS, text) !== null && dom.isDisplayed(element);
+        found = text.length < 80 && matches(LOADING_NOTICE, text) !== null && isShown(element);
       }
     });
     return found;
