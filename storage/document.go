@@ -45,20 +45,22 @@ const (
 	PartMetadata
 )
 
-// selectDocuments returns the SELECT and FROM for scanDocument. The parts to omit are neither read nor decoded.
-func selectDocuments(omit ...Part) string {
+// readDocuments yields the documents that the rest of a query selects. The parts to omit are neither read nor decoded.
+func readDocuments(ctx context.Context, q querier, omit []Part, rest string, args ...any) iter.Seq2[Document, error] {
 	column := func(part Part, name string) string {
 		if slices.Contains(omit, part) {
 			return `, NULL`
 		}
 		return `, ` + name
 	}
-	return `SELECT ` + documentColumns + column(PartCitations, "citations") + column(PartHTML, "html") +
-		column(PartMetadata, "d.metadata") + column(PartMetadata, "u.metadata") + fromDocuments
+	query := `SELECT ` + documentColumns + column(PartCitations, "citations") + column(PartHTML, "html") +
+		column(PartMetadata, "d.metadata") + column(PartMetadata, "u.metadata") + fromDocuments + rest
+	var unpacker htmlUnpacker
+	return stream(ctx, q, func(rows *sql.Rows, d *Document) error { return d.scan(rows, &unpacker) }, query, args...)
 }
 
-// scanDocument adds the sitemap's metadata to the page's, since a start URL is read before the sitemap that lists it.
-func scanDocument(rows *sql.Rows, d *Document) error {
+// scan adds the sitemap's metadata to the page's, since a start URL is read before the sitemap that lists it.
+func (d *Document) scan(rows *sql.Rows, unpacker *htmlUnpacker) error {
 	var listed Metadata
 	var html ownBytes
 	err := rows.Scan(
@@ -70,7 +72,7 @@ func scanDocument(rows *sql.Rows, d *Document) error {
 		return err
 	}
 	d.Metadata = d.Metadata.withMissing(listed)
-	d.HTML, err = unpackHTML(html, d.Text)
+	d.HTML, err = unpacker.unpack(html, d.Text)
 	return err
 }
 
@@ -92,8 +94,7 @@ func (db *DB) documents(ctx context.Context, q querier, source string, omit []Pa
 			yield(Document{}, err)
 			return
 		}
-		query := selectDocuments(omit...) + `WHERE shown AND ? IN (0, d.source_id) ORDER BY d.source_id, d.url`
-		for document, err := range stream(ctx, q, scanDocument, query, id) {
+		for document, err := range readDocuments(ctx, q, omit, `WHERE shown AND ? IN (0, d.source_id) ORDER BY d.source_id, d.url`, id) {
 			if !yield(document, db.explain(err)) {
 				return
 			}
@@ -108,7 +109,7 @@ func (db *DB) Document(ctx context.Context, source, url string) (Document, error
 	if err != nil {
 		return Document{}, err
 	}
-	for document, err := range stream(ctx, db.readers, scanDocument, selectDocuments()+`
+	for document, err := range readDocuments(ctx, db.readers, nil, `
 		WHERE d.source_id IN (SELECT id FROM sources WHERE ? IN (0, id)) AND d.url = ? ORDER BY d.source_id, d.parent LIMIT 1`, id, url) {
 		return document, db.explain(err)
 	}

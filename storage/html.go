@@ -3,7 +3,6 @@ package storage
 import (
 	"bytes"
 	"io"
-	"strings"
 
 	"github.com/klauspost/compress/flate"
 )
@@ -30,14 +29,21 @@ func (p *htmlPacker) pack(c *Content) []byte {
 	return column.Bytes()
 }
 
-func unpackHTML(column []byte, text string) (string, error) {
+// htmlUnpacker is the same for reading.
+type htmlUnpacker struct{ inflater io.Reader }
+
+func (u *htmlUnpacker) unpack(column []byte, text string) (string, error) {
 	deflated, ok := bytes.CutPrefix(column, []byte{deflatedMark})
 	if !ok {
 		var html packed
 		err := html.Scan(column)
 		return string(html), err
 	}
-	var html strings.Builder
-	_, err := io.Copy(&html, flate.NewReaderDict(bytes.NewReader(deflated), []byte(text)))
-	return html.String(), err
+	if used, ok := u.inflater.(flate.Resetter); !ok {
+		u.inflater = flate.NewReaderDict(bytes.NewReader(deflated), []byte(text))
+	} else if err := used.Reset(bytes.NewReader(deflated), []byte(text)); err != nil {
+		return "", err
+	}
+	html, err := io.ReadAll(u.inflater)
+	return string(html), err
 }

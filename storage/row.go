@@ -97,7 +97,7 @@ func (w *writer) show(ctx context.Context, id int64) error {
 	if _, err := w.exec(ctx, `UPDATE documents AS d SET shown = 1 WHERE `+withItems, id); err != nil {
 		return err
 	}
-	for document, err := range stream(ctx, w.tx, scanDocument, selectDocuments(PartHTML, PartMetadata)+`WHERE `+withItems, id) {
+	for document, err := range readDocuments(ctx, w.tx, []Part{PartHTML, PartMetadata}, `WHERE `+withItems, id) {
 		if err != nil {
 			return err
 		}

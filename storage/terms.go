@@ -91,7 +91,7 @@ func rebuildTerms(ctx context.Context, tx *sql.Tx) error {
 	}
 	var analyzer analyze.Analyzer
 	changes, pending := newTermChanges(), 0
-	for document, err := range stream(ctx, tx, scanDocument, selectDocuments(PartHTML, PartMetadata)+`WHERE shown ORDER BY d.id`) {
+	for document, err := range readDocuments(ctx, tx, []Part{PartHTML, PartMetadata}, `WHERE shown ORDER BY d.id`) {
 		if err != nil {
 			return err
 		}

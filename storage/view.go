@@ -122,8 +122,8 @@ func (v *View) Document(ctx context.Context, id int64) (Document, error) {
 	if err := ctx.Err(); err != nil {
 		return Document{}, err
 	}
-	query := selectDocuments(PartCitations, PartHTML, PartMetadata) + `WHERE d.id = ?`
-	for document, err := range stream(context.WithoutCancel(ctx), v.tx, scanDocument, query, id) {
+	omit := []Part{PartCitations, PartHTML, PartMetadata}
+	for document, err := range readDocuments(context.WithoutCancel(ctx), v.tx, omit, `WHERE d.id = ?`, id) {
 		return document, err
 	}
 	return Document{}, errDamaged
