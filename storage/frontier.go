@@ -219,19 +219,19 @@ func (w *writer) listing(ctx context.Context, t Target) (listedAs string, metada
 func (w *writer) record(ctx context.Context, v Visit) (id int64, err error) {
 	retry := !v.RetryAt.IsZero()
 	sitemap := v.Target.Role.IsSitemap()
-	err = w.tx.QueryRowContext(ctx, `
+	err = w.execReturning(ctx, func(rows *sql.Rows) error { return rows.Scan(&id) }, `
 		UPDATE urls SET outcome = ?, status = ?, reason = ?, location = ?, rendered = ?, visited_at = ?,
 			denied = iif(?, denied + 1, 0), doubted_in = iif(?, ifnull(doubted_in, run_id), NULL),
 			attempts = attempts + ?, due_at = ?
 		WHERE source_id = ? AND url = ? AND sitemap = ? AND run_id = ? AND due_at IS NOT NULL RETURNING id`,
 		string(v.Outcome), v.Status, v.Reason, v.Location, v.Rendered, w.now, v.Denied, v.Tentative, retry, millis(v.RetryAt),
-		w.run.sourceID, v.Target.URL, sitemap, w.run.id).Scan(&id)
-	if errors.Is(err, sql.ErrNoRows) {
-		return 0, nil
+		w.run.sourceID, v.Target.URL, sitemap, w.run.id)
+	if err != nil || id == 0 {
+		return 0, err
 	}
 	if !retry {
 		w.change.Queued--
 		w.change.count(v.Outcome, sitemap, v.Rendered, 1)
 	}
-	return id, err
+	return id, nil
 }

@@ -76,20 +76,15 @@ func (w *writer) hide(ctx context.Context, id int64) error {
 
 // withdraw runs a statement that returns ids and whether they had terms, and removes those terms.
 func (w *writer) withdraw(ctx context.Context, statement string, args ...any) error {
-	scan := func(rows *sql.Rows, id *int64) error {
+	return w.execReturning(ctx, func(rows *sql.Rows) error {
+		var id int64
 		var shown bool
-		err := rows.Scan(id, &shown)
+		err := rows.Scan(&id, &shown)
 		if shown {
-			w.terms.remove(*id)
+			w.terms.remove(id)
 		}
 		return err
-	}
-	for _, err := range stream(ctx, w.tx, scan, statement, args...) {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	}, statement, args...)
 }
 
 // show makes a hidden page and its sub-items searchable.

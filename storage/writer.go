@@ -17,12 +17,17 @@ type writer struct {
 	html   htmlPacker
 	// contested holds the likenesses for which the page to show must be chosen anew.
 	contested map[string]bool
+	// statements have been prepared, and end with the transaction.
+	statements map[string]*sql.Stmt
 }
 
 // write runs work in a transaction, and brings the full-text index up to date at its end.
 func (r *Run) write(ctx context.Context, work func(context.Context, *writer) error) error {
 	return r.db.explain(r.db.update(ctx, func(tx *sql.Tx) error {
-		w := &writer{run: r, tx: tx, now: time.Now().UnixMilli(), terms: newTermChanges(), contested: map[string]bool{}}
+		w := &writer{
+			run: r, tx: tx, now: time.Now().UnixMilli(),
+			terms: newTermChanges(), contested: map[string]bool{}, statements: map[string]*sql.Stmt{},
+		}
 		// Cancelling rolls the transaction back. The statements need not watch for it, which costs each a goroutine.
 		ctx := context.WithoutCancel(ctx)
 		if err := work(ctx, w); err != nil {
@@ -50,13 +55,47 @@ func (w *writer) publish(ctx context.Context) error {
 	return renewTerms(ctx, w.tx) // a search may have met damage since the file was opened
 }
 
-// exec returns the number of rows changed. The driver keeps each statement prepared.
-func (w *writer) exec(ctx context.Context, statement string, args ...any) (int64, error) {
-	result, err := w.tx.ExecContext(ctx, statement, args...)
+// prepare compiles a statement once for the transaction. The driver keeps those that read, but none that writes while
+// foreign keys are checked, and compiling one takes longer than running it.
+func (w *writer) prepare(ctx context.Context, text string) (*sql.Stmt, error) {
+	if statement := w.statements[text]; statement != nil {
+		return statement, nil
+	}
+	statement, err := w.tx.PrepareContext(ctx, text)
+	w.statements[text] = statement
+	return statement, err
+}
+
+// exec returns the number of rows changed.
+func (w *writer) exec(ctx context.Context, text string, args ...any) (int64, error) {
+	statement, err := w.prepare(ctx, text)
+	if err != nil {
+		return 0, err
+	}
+	result, err := statement.ExecContext(ctx, args...)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected()
+}
+
+// execReturning is exec for a statement that returns rows, each of which it scans.
+func (w *writer) execReturning(ctx context.Context, scan func(*sql.Rows) error, text string, args ...any) error {
+	statement, err := w.prepare(ctx, text)
+	if err != nil {
+		return err
+	}
+	rows, err := statement.QueryContext(ctx, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
 }
 
 // script runs statements in which ?1 is the source, ?2 the run and ?3 the time.
