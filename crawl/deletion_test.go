@@ -177,3 +177,18 @@ func TestOutageThatBeginsDuringARescanChangesNothing(t *testing.T) {
 		})
 	}
 }
+
+func TestSmallSiteOutlivesAnotherServerInItsPlace(t *testing.T) {
+	for name, rest := range map[string]http.HandlerFunc{"404": nil, "one page": page("Parked")} {
+		t.Run(name, func(t *testing.T) {
+			s, db := newSite(t, nil), newDB(t)
+			s.set(routes{"/": page("home", s.numbered(8, article)...)})
+			crawl(t, db, quick(s.URL))
+			s.numbered(8, rest)
+			s.set(routes{"/": page("Parked")})
+			if summary, err := Run(t.Context(), db, quick(s.URL), nil); err == nil || summary.Documents != 9 {
+				t.Errorf("%d documents are left, and the error is %v", summary.Documents, err)
+			}
+		})
+	}
+}

@@ -3,6 +3,7 @@ package crawl
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -74,4 +75,17 @@ func TestTwinOfARemovedPageStaysOutUntilThatIsAdded(t *testing.T) {
 	crawl(t, db, source)
 	expectTitles(t, db, "a home")
 	expectLog(t, db, s.URL+"/a?ref=new", storage.Duplicate, "")
+}
+
+// A wiki serves a redirect in this way.
+func TestCanonicalPageStandsForACopyWithOneRemark(t *testing.T) {
+	tea := func(remark string) http.HandlerFunc {
+		return respond("text/html", `<link rel=canonical href="tea"><title>tea</title>`+remark+"<p>"+strings.Repeat("Tea is a drink. ", 12))
+	}
+	s, db := newSite(t, routes{
+		"/": page("home", "chai", "green"), "/tea": tea(""), "/chai": tea("<p>(Redirected from Chai)"), "/green": tea("<p>Green<p>Not oxidised"),
+	}), newDB(t)
+	crawl(t, db, quick(s.URL))
+	expectTitles(t, db, "home tea tea")
+	expectLog(t, db, s.URL+"/chai", storage.Duplicate, "identical to "+s.URL+"/tea")
 }

@@ -24,19 +24,22 @@ func markCutOff(result *Result, size int) {
 // isCutOff tells whether a document stops before its end. Only the markup can show that: net/http, browsers and proxies
 // all stop reading at a Content-Length that is too small, and a script that dies leaves an answer that is well framed.
 //
-// The end tags of html and body are optional, so their lack counts only if the page writes that of its head, or if it
-// stops inside a tag or inside an element that must be closed.
+// The end tags of html and body are optional, so their lack counts only if the page stops inside a tag or inside an
+// element that must be closed. One that writes the optional end tag of its head must also stop after an end tag.
 func isCutOff(markup []byte) bool {
 	if bytes.Contains(markup[max(len(markup)-endSize, 0):], []byte("</html>")) {
 		return false
 	}
-	var isDocument, closesHead bool
+	var isDocument, closesHead, afterEndTag bool
 	unclosed := 0
 	for tokens := html.NewTokenizer(bytes.NewReader(markup)); ; {
 		kind := tokens.Next()
 		if kind == html.ErrorToken {
 			inTag := len(tokens.Raw()) > 0
-			return isDocument && (closesHead || inTag || unclosed > 0)
+			return isDocument && (inTag || unclosed > 0 || closesHead && !afterEndTag)
+		}
+		if kind != html.CommentToken && len(bytes.TrimSpace(tokens.Raw())) > 0 {
+			afterEndTag = kind == html.EndTagToken
 		}
 		name, _ := tokens.TagName()
 		switch tag := atom.Lookup(name); {

@@ -1,6 +1,7 @@
 package visit
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -10,6 +11,7 @@ func TestWholePagesAreNotTakenForCutOff(t *testing.T) {
 		"",
 		"<div><p>A fragment, left open",
 		"<!doctype html><html lang=en><title>Minified</title><div><ul><li>a<li>b</ul></div><p>Last words",
+		"<html><head></head><body><div>A template with no end</div>\n",
 		"<HTML><HEAD></HEAD><BODY><DIV>Sloppy</BODY>",
 		"<html><head></head><body><div>Cached</div></body></html><!--" + strings.Repeat("x", 2*endSize) + "-->",
 		"<html><title>Scripted</title><script>write('<div>')</script><p>1 < 2",
@@ -20,16 +22,18 @@ func TestWholePagesAreNotTakenForCutOff(t *testing.T) {
 	}
 }
 
-func TestAPageIsSeenToBeCutOffWhereverItIsCut(t *testing.T) {
+func TestAPageIsSeenToBeCutOffUnlessItCouldEndThere(t *testing.T) {
 	const start = "<!doctype html><html lang=en><title>"
+	atEndTag := regexp.MustCompile(`</\w+> ?$`)
 	for _, rest := range []string{
 		`A</title></head><body><h1>Title</h1><p>Words <a href="/b">and a link</a>.<script>w("</body>")</script></body>`,
 		`A</title><div><p>Minified<!-- remark --><ul><li>a</ul><img src=a.png></div>`,
 	} {
 		for size := range len(rest) {
-			// Right after its title, a page may be whole.
-			if afterTitle := size >= len("A</title>") && size <= len("A</title></"); !afterTitle && !isCutOff([]byte(start+rest[:size])) {
-				t.Errorf("%q is taken for whole", rest[:size])
+			cut := rest[:size]
+			betweenBlocks := atEndTag.MatchString(cut) && !strings.Contains(cut, "<div>")
+			if afterTitle := cut == "A</title><" || cut == "A</title></"; !betweenBlocks && !afterTitle && !isCutOff([]byte(start+cut)) {
+				t.Errorf("%q is taken for whole", cut)
 			}
 		}
 	}
