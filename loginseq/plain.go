@@ -133,6 +133,9 @@ func (p *plainPage) submit(ctx context.Context, s *screen, field, button *contro
 		}
 	}
 	action, _ := attribute(form, "action")
+	if button != nil && button.has("formaction") {
+		action = button.attr("formaction")
+	}
 	if method, _ := attribute(form, "method"); strings.EqualFold(method, http.MethodPost) {
 		return p.request(ctx, http.MethodPost, action, fields)
 	}

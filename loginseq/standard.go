@@ -172,8 +172,8 @@ func (a *attempt) onwardButton(v view) *control {
 	if button := v.signInButton(); button != nil && !a.hasSentProof() {
 		return button
 	}
-	// A provider's question may be long. A long page of the site's is content, whatever its buttons say.
-	if v.words < loginScreenWords || (a.hasSentProof() && !a.login.isSiteOrigin(v.url)) {
+	// A provider's question may be long. Any other long page is content, whatever its buttons say.
+	if v.words < loginScreenWords || (a.hasSentProof() && !a.login.isSiteOrigin(v.url) && !v.offersSignOut()) {
 		return v.consentButton()
 	}
 	return nil

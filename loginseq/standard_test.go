@@ -125,6 +125,9 @@ func TestStandardLoginPassesTheScreensOfCommonProducts(t *testing.T) {
 		"a long request for consent": {
 			after: strings.Repeat("word ", 300) + `<form action=/done><button>Reject</button><button>Accept</button></form>`, atProvider: true,
 		},
+		"a button with an address of its own": {
+			first: `<form method=post action=/astray>` + fields + `<button>SSO login</button><button formaction=/session>Log in</button></form>`,
+		},
 		"a home page about failed logins": {home: `<li>VPN login failed after the update`},
 		"a home page that takes a code":   {home: `<form action=/astray><label>Project code <input name=code></label></form>`},
 		"a dialog, locked fields, a required box and other buttons": {
