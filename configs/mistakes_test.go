@@ -45,6 +45,7 @@ func TestMistakesGetOneLine(t *testing.T) {
 		"retries: 50\n" + source:                            `rendex.yaml:1: source "a.example": retries is 50`,
 		source + "    username: u\n    password: ${ABSENT}": `rendex.yaml:4: source "a.example": password: the variable ABSENT`,
 		source + source:                                     "rendex.yaml:3: sources is also set on line 1",
+		"db:\u00a0a.db\ndelay: 1s":                          "rendex.yaml:1: not valid YAML",
 		"auth: basic":                                       `unknown key "auth": docs/configuration.md`,
 		"exclude: /drafts/":                                 "write lines such as is: … or contains: …",
 		"exclude:\n  is: /\n  delay: 1s":                    "rendex.yaml:3: delay is indented too far",

@@ -76,6 +76,10 @@ func explainSyntax(path string, text []byte, failure error) error {
 		_, err := parseDocuments(bytes.Join(lines[:i+1], nil))
 		return err != nil && err.Error() == failure.Error()
 	})
+	// A no-break space after a key makes a text of its line, which fails only where that runs into the next.
+	if at > 0 && bytes.Contains(lines[at-1], []byte(":\u00a0")) {
+		at--
+	}
 	problem := parserPrefix.ReplaceAllString(failure.Error(), "")
 	if strings.Contains(problem, "anchor") {
 		problem = "a value begins with *" // the parser quotes the value, which may be a password
