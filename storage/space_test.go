@@ -55,7 +55,8 @@ func TestTheWALDoesNotKeepItsPeakSize(t *testing.T) {
 		t.Errorf("after a large write it has %d bytes", size)
 	}
 
-	for range db.Documents(t.Context(), "", PartMetadata) {
+	for _, err := range db.Documents(t.Context(), "", PartMetadata) {
+		check(err)
 		pushLarge(db, "b")
 		if db.walBytes() <= maxWALBytes {
 			t.Error("it was emptied under a reader")

@@ -68,7 +68,7 @@ func (w *writer) prepare(ctx context.Context, text string) (*sql.Stmt, error) {
 
 // exec returns the number of rows changed.
 func (w *writer) exec(ctx context.Context, text string, args ...any) (int64, error) {
-	statement, err := w.prepare(ctx, text)
+	statement, err := w.prepare(ctx, text) //nolint:sqlclosecheck // the transaction closes it
 	if err != nil {
 		return 0, err
 	}
@@ -81,7 +81,7 @@ func (w *writer) exec(ctx context.Context, text string, args ...any) (int64, err
 
 // execReturning is exec for a statement that returns rows, each of which it scans.
 func (w *writer) execReturning(ctx context.Context, scan func(*sql.Rows) error, text string, args ...any) error {
-	statement, err := w.prepare(ctx, text)
+	statement, err := w.prepare(ctx, text) //nolint:sqlclosecheck // the transaction closes it
 	if err != nil {
 		return err
 	}
