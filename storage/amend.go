@@ -103,13 +103,8 @@ func (w *writer) recordBeside(ctx context.Context, v Visit) (id int64, err error
 }
 
 func (w *writer) forgetRemoval(ctx context.Context, url string, s Spelling) error {
-	pins, err := w.run.pins(ctx, w.tx)
-	for _, pin := range pins {
-		if err == nil && !pin.Added && s.Key(pin.URL) == s.Key(url) {
-			_, err = w.exec(ctx, `DELETE FROM pins WHERE source_id = ? AND url = ?`, w.run.sourceID, pin.URL)
-		}
-	}
-	return err
+	key := s.Key(url)
+	return w.unpin(ctx, func(pin Pin) bool { return !pin.Added && s.Key(pin.URL) == key })
 }
 
 // DeleteMatching deletes a source's pages and pushed documents whose URLs match, all or none, and returns their number.

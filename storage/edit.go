@@ -61,7 +61,8 @@ func (db *DB) PinRemoved(ctx context.Context, source, url string, s Spelling) (r
 					urls = append(urls, p.location)
 				}
 				deleted, err := w.removeWithTwins(ctx, p.id)
-				if removed = append(removed, deleted...); err != nil {
+				removed = append(removed, deleted...)
+				if err != nil {
 					return err
 				}
 			}
@@ -82,18 +83,33 @@ func (db *DB) PinRemoved(ctx context.Context, source, url string, s Spelling) (r
 
 // pin stores a pin, in place of those for other spellings of its URL.
 func (w *writer) pin(ctx context.Context, pin Pin, s Spelling) error {
-	pins, err := w.run.pins(ctx, w.tx)
 	key := s.Key(pin.URL)
-	for _, old := range pins {
-		if err == nil && old != pin && (s.Key(old.URL) == key || pin.Added && !old.Added && s.Twin(pin.URL, old.URL)) {
-			_, err = w.exec(ctx, `DELETE FROM pins WHERE source_id = ? AND url = ?`, w.run.sourceID, old.URL)
+	err := w.unpin(ctx, func(old Pin) bool {
+		return old != pin && (s.Key(old.URL) == key || pin.Added && !old.Added && s.Twin(pin.URL, old.URL))
+	})
+	if err != nil {
+		return err
+	}
+	_, err = w.exec(ctx, `INSERT INTO pins VALUES (?1, ?2, ?3, ?4, NULL) ON CONFLICT DO UPDATE SET made_at = ?4`,
+		w.run.sourceID, pin.URL, pin.Added, w.now)
+	return err
+}
+
+// unpin deletes the source's pins that pass a test.
+func (w *writer) unpin(ctx context.Context, passes func(Pin) bool) error {
+	pins, err := w.run.pins(ctx, w.tx)
+	if err != nil {
+		return err
+	}
+	for _, pin := range pins {
+		if !passes(pin) {
+			continue
+		}
+		if _, err := w.exec(ctx, `DELETE FROM pins WHERE source_id = ? AND url = ?`, w.run.sourceID, pin.URL); err != nil {
+			return err
 		}
 	}
-	if err == nil {
-		_, err = w.exec(ctx, `INSERT INTO pins VALUES (?1, ?2, ?3, ?4, NULL) ON CONFLICT DO UPDATE SET made_at = ?4`,
-			w.run.sourceID, pin.URL, pin.Added, w.now)
-	}
-	return err
+	return nil
 }
 
 // removeWithTwins deletes and pins a document, and those that it is shown for. It returns their URLs.
@@ -107,17 +123,17 @@ func (w *writer) removeWithTwins(ctx context.Context, id int64) (urls []string, 
 	}
 	for _, id := range ids {
 		var url string
-		err := w.tx.QueryRowContext(ctx, `SELECT url FROM urls WHERE id = ?`, id).Scan(&url)
-		if err == nil {
-			_, err = w.exec(ctx, `REPLACE INTO pins VALUES (?, ?, false, ?, (SELECT likeness FROM documents WHERE id = ? AND shown))`,
-				w.run.sourceID, url, w.now, id)
-		}
-		if err == nil {
-			err = w.discard(ctx, id, ReasonRemoved)
-		}
-		if urls = append(urls, url); err != nil {
+		if err := w.tx.QueryRowContext(ctx, `SELECT url FROM urls WHERE id = ?`, id).Scan(&url); err != nil {
 			return nil, err
 		}
+		const keepOut = `REPLACE INTO pins VALUES (?, ?, false, ?, (SELECT likeness FROM documents WHERE id = ? AND shown))`
+		if _, err := w.exec(ctx, keepOut, w.run.sourceID, url, w.now, id); err != nil {
+			return nil, err
+		}
+		if err := w.discard(ctx, id, ReasonRemoved); err != nil {
+			return nil, err
+		}
+		urls = append(urls, url)
 	}
 	return urls, nil
 }

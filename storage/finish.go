@@ -111,7 +111,8 @@ func (w *writer) applyChanges(ctx context.Context, verdict *Verdict) error {
 			if err := w.apply(ctx, c.id, c.version); err != nil {
 				return err
 			}
-			if last = c.id; c.version != nil {
+			last = c.id
+			if c.version != nil {
 				verdict.Updated++
 			} else if c.counts {
 				verdict.Removed++

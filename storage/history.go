@@ -148,7 +148,8 @@ func (db *DB) Endings(ctx context.Context, source string, until time.Time) (Endi
 		`AND state NOT IN ('running', 'interrupted') AND ended_at <= ?2 GROUP BY mode`, source, millis(until)))
 	endings := Endings{Latest: map[string]time.Time{}}
 	for _, s := range spans {
-		if endings.Latest[s.mode] = s.last; endings.First.IsZero() || s.first.Before(endings.First) {
+		endings.Latest[s.mode] = s.last
+		if endings.First.IsZero() || s.first.Before(endings.First) {
 			endings.First = s.first
 		}
 	}

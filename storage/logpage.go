@@ -54,7 +54,8 @@ func (db *DB) LogPage(ctx context.Context, q LogQuery) (LogPage, error) {
 	count := func(rows *sql.Rows, outcome *Outcome) error {
 		var n int
 		err := rows.Scan(outcome, &n)
-		if page.Outcomes[*outcome] = n; q.Outcome == "" || q.Outcome == *outcome {
+		page.Outcomes[*outcome] = n
+		if q.Outcome == "" || q.Outcome == *outcome {
 			page.Total += n
 		}
 		return err

@@ -128,7 +128,8 @@ func bury(ctx context.Context, tx *sql.Tx, ids []int64) (sources map[int64]bool,
 				buried++
 			}
 		}
-		if s.Dead = s.dead.Len(); s.Dead == s.Documents {
+		s.Dead = s.dead.Len()
+		if s.Dead == s.Documents {
 			_, err = tx.ExecContext(ctx, `DELETE FROM segments WHERE id = ?`, s.id)
 		} else {
 			_, err = tx.ExecContext(ctx, `UPDATE segments SET dead = ?, dead_set = ? WHERE id = ?`, s.Dead, seal(s.id, s.dead), s.id)

@@ -79,17 +79,24 @@ func (r *Run) removeUnmet(ctx context.Context, condition string, rule func(url s
 	return r.write(ctx, func(ctx context.Context, w *writer) error {
 		pages, err := collect(stream(ctx, w.tx, scan, `SELECT id, url FROM urls WHERE `+unmet+` AND `+condition,
 			r.sourceID, r.id, w.now))
+		if err != nil {
+			return err
+		}
 		for _, page := range pages {
-			if err != nil || page.reason == "" {
+			if page.reason == "" {
 				continue
 			}
-			if _, err = w.exec(ctx, `REPLACE INTO changes (id, source_id) VALUES (?, ?)`, page.id, r.sourceID); err == nil {
-				_, err = w.exec(ctx, `UPDATE urls SET run_id = ?, role = 'unlinked', listed = 0, due_at = NULL, visited_at = ?,
-					outcome = 'skipped', status = 0, rendered = 0, denied = 0, location = '', reason = ? WHERE id = ?`,
-					r.id, w.now, page.reason, page.id)
+			if _, err := w.exec(ctx, `REPLACE INTO changes (id, source_id) VALUES (?, ?)`, page.id, r.sourceID); err != nil {
+				return err
+			}
+			_, err := w.exec(ctx, `UPDATE urls SET run_id = ?, role = 'unlinked', listed = 0, due_at = NULL, visited_at = ?,
+				outcome = 'skipped', status = 0, rendered = 0, denied = 0, location = '', reason = ? WHERE id = ?`,
+				r.id, w.now, page.reason, page.id)
+			if err != nil {
+				return err
 			}
 		}
-		return err
+		return nil
 	})
 }
 

@@ -96,7 +96,8 @@ func rebuildTerms(ctx context.Context, tx *sql.Tx) error {
 			return err
 		}
 		changes.add(document.id, document.sourceID, document.URL, &document.Content)
-		if pending += documentBytes + len(document.Text); pending >= rebuildBytes {
+		pending += documentBytes + len(document.Text)
+		if pending >= rebuildBytes {
 			if err := changes.apply(ctx, tx, &analyzer); err != nil {
 				return err
 			}

@@ -46,7 +46,8 @@ func mayJoin(c byte) bool { return c == '-' || c == ',' || c == '\'' || c >= utf
 // joinedFrom returns the end of the words that hyphens or the separators of a number join to w, and whether they make a
 // [Joined] token.
 func joinedFrom(text string, w word) (end int, isToken bool) {
-	if end = hyphenatedEnd(text, w.end); end > w.end {
+	end = hyphenatedEnd(text, w.end)
+	if end > w.end {
 		words := text[w.start:end]
 		return end, len(words) <= maxJoinedBytes &&
 			(strings.ContainsFunc(words, unicode.IsLetter) || len(strings.Map(dropSign, words)) >= leastJoinedDigits)

@@ -55,7 +55,8 @@ func stemOf(token, form string, language Language) string {
 
 // Spelling returns a token as it is shown to people: in lower case, with its accents.
 func Spelling(token string) string {
-	if token = Clip(token, maxTokenBytes); !isASCII(token) {
+	token = Clip(token, maxTokenBytes)
+	if !isASCII(token) {
 		token = norm.NFKC.String(strings.Map(dropFormat, token))
 	}
 	return strings.ToLower(token)

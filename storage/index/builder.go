@@ -84,7 +84,8 @@ func NewBuilder(analyzer *analyze.Analyzer) *Builder {
 // Add indexes a document, as the next of the segment.
 func (b *Builder) Add(d Document) {
 	b.language = d.Language
-	if b.known = b.spellings[d.Language]; b.known == nil {
+	b.known = b.spellings[d.Language]
+	if b.known == nil {
 		b.known = &spellings{map[string]*growingList{}, map[string]*growingList{}, map[string]*growingList{}}
 		b.spellings[d.Language] = b.known
 	}
@@ -175,7 +176,8 @@ func (b *Builder) list(key string) *growingList {
 func (b *Builder) enter(l *growingList) {
 	if !l.isOpen {
 		l.isOpen, l.posting = true, Posting{Document: b.records.Len()}
-		if b.open = append(b.open, l); l.alias != nil {
+		b.open = append(b.open, l)
+		if l.alias != nil {
 			b.enter(l.alias)
 		}
 	}
@@ -186,7 +188,8 @@ func (b *Builder) occur(l *growingList, position int) {
 	b.enter(l)
 	l.posting.Count++
 	l.positions = binary.AppendUvarint(l.positions, uint64(position-l.position))
-	if l.position = position; l.ending != nil {
+	l.position = position
+	if l.ending != nil {
 		b.occur(l.ending, position)
 	}
 }

@@ -56,7 +56,8 @@ func (b *Builder) read(text string, offset int) (before, all int) {
 		b.tokens = append(b.tokens, token)
 		if token.End > end && token.Kind != analyze.Joined && token.Kind != analyze.Symbol {
 			end = token.End
-			if all++; token.Start < offset {
+			all++
+			if token.Start < offset {
 				before++
 			}
 		}

@@ -31,7 +31,8 @@ func (s Size) liveBytes() int {
 func Plan(sizes []Size) []int {
 	order := make([]int, len(sizes))
 	for i, s := range sizes {
-		if order[i] = i; 2*s.Dead > s.Documents {
+		order[i] = i
+		if 2*s.Dead > s.Documents {
 			return []int{i}
 		}
 	}
@@ -71,7 +72,8 @@ func Merge(parts []Part, store func(Block) error) (Segment, error) {
 		defer stop()
 		r := &partReader{next: next, numbers: make([]int, part.Records.Len())}
 		for document := range r.numbers {
-			if r.numbers[document] = -1; !part.Dead.Has(document) {
+			r.numbers[document] = -1
+			if !part.Dead.Has(document) {
 				r.numbers[document] = records.Len()
 				records = append(records, part.Records.bytes(document)[:]...)
 			}
@@ -85,7 +87,8 @@ func Merge(parts []Part, store func(Block) error) (Segment, error) {
 	w := blockWriter{store: store}
 	var merged growingList
 	for {
-		if readers = slices.DeleteFunc(readers, func(r *partReader) bool { return len(r.lists) == 0 }); len(readers) == 0 {
+		readers = slices.DeleteFunc(readers, func(r *partReader) bool { return len(r.lists) == 0 })
+		if len(readers) == 0 {
 			err := w.flush()
 			return Segment{Records: records, Bytes: w.written}, err
 		}
@@ -134,7 +137,8 @@ func (r *partReader) fill() error {
 func (r *partReader) moveFirst(to *growingList) error {
 	for c := r.lists[0].Cursor(); c.Next(); {
 		posting := c.Posting
-		if posting.Document = r.numbers[c.Document]; posting.Document >= 0 {
+		posting.Document = r.numbers[c.Document]
+		if posting.Document >= 0 {
 			to.postings = appendPosting(to.postings, posting, to.previous, c.to-c.from)
 			to.positions = append(to.positions, c.list.positions[c.from:c.to]...)
 			to.previous = posting.Document

@@ -114,7 +114,8 @@ func uvarint[T string | []byte](data T, i int) (value, next int) {
 	for shift := 0; i < len(data); shift += 7 {
 		b := data[i]
 		value |= int(b&0x7f) << (shift & 63)
-		if i++; b < 0x80 {
+		i++
+		if b < 0x80 {
 			break
 		}
 	}

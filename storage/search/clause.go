@@ -156,7 +156,8 @@ func withinLimits(clauses []*clause) []*clause {
 			last.prefix = last.prefix && prefixes < maxPrefixes
 			cl.patterns[j].steps, longest, isPrefix = steps, max(longest, len(steps)), isPrefix || last.prefix
 		}
-		if room -= longest; isPrefix {
+		room -= longest
+		if isPrefix {
 			prefixes++
 		}
 	}

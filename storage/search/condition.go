@@ -77,7 +77,8 @@ func containing(pattern string) func(string) bool {
 		text = strings.ToLower(text)
 		for _, part := range parts {
 			var found bool
-			if _, text, found = strings.Cut(text, part); !found {
+			_, text, found = strings.Cut(text, part)
+			if !found {
 				return false
 			}
 		}

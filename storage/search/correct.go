@@ -186,7 +186,8 @@ func (c *corpus) divide(ctx context.Context, run string) (string, error) {
 	var parts []string
 	start, characters := 0, 0
 	for next, end := range analyze.Words(run) {
-		if characters++; characters > maxDivided {
+		characters++
+		if characters > maxDivided {
 			return "", nil
 		}
 		found, err := c.hasPhrase(ctx, run[start:end])
@@ -198,7 +199,8 @@ func (c *corpus) divide(ctx context.Context, run string) (string, error) {
 			return "", err
 		}
 	}
-	if parts = append(parts, run[start:]); 3*len(parts) > 2*characters {
+	parts = append(parts, run[start:])
+	if 3*len(parts) > 2*characters {
 		return "", nil
 	}
 	return strings.Join(parts, " "), nil

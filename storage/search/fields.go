@@ -86,7 +86,8 @@ func (c *corpus) column(ctx context.Context, field string) (lists [][]index.List
 	if field == storage.FieldGroup || field == storage.FieldLanguage || field == storage.FieldFileType {
 		return c.usualLists(ctx, index.Values.With(field))
 	}
-	if lists = c.columns[field]; lists == nil {
+	lists = c.columns[field]
+	if lists == nil {
 		lists, err = c.lists(ctx, index.Values.With(field), index.WithPostings)
 		c.columns[field] = lists
 	}
@@ -131,7 +132,8 @@ func (c *corpus) filters(ctx context.Context, query Query) (_ filters, err error
 	}
 	for _, text := range written {
 		field, value, _ := strings.Cut(text, ":")
-		if field = strings.ToLower(field); all[field] == nil {
+		field = strings.ToLower(field)
+		if all[field] == nil {
 			all[field] = &filter{}
 		}
 		all[field].values = append(all[field].values, value)

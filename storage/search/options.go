@@ -52,7 +52,8 @@ func (o Options) Validate() error {
 func splitSynonyms(rule string) (from, to []string) {
 	split := func(list string) (wordings []string) {
 		for wording := range strings.SplitSeq(list, ",") {
-			if wording = strings.TrimSpace(wording); wording != "" {
+			wording = strings.TrimSpace(wording)
+			if wording != "" {
 				wordings = append(wordings, wording)
 			}
 		}

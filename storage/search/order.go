@@ -24,7 +24,8 @@ type sortValue struct {
 
 // sortField reads [Query.Sort]. The field is empty for the order of relevance.
 func sortField(sort string) (field string, descending bool) {
-	if field, descending = strings.CutPrefix(strings.ToLower(sort), "-"); field == "relevance" {
+	field, descending = strings.CutPrefix(strings.ToLower(sort), "-")
+	if field == "relevance" {
 		return "", false
 	}
 	return field, descending

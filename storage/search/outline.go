@@ -43,7 +43,8 @@ func (o outline) sectionAt(offset int) (section, anchor string) {
 			break
 		}
 		if l.isHeading || offset < l.End {
-			if section = cmp.Or(section, l.text); l.anchor != "" {
+			section = cmp.Or(section, l.text)
+			if l.anchor != "" {
 				return section, l.anchor
 			}
 		}

@@ -127,7 +127,8 @@ func stepsOf(text string, tokens []analyze.Token, humps bool) (steps []step) {
 			}
 		case analyze.Tail:
 			// In the document the run may go on, and so have a pair here. After a pair the tail adds nothing.
-			if s.character = true; before.Kind == analyze.Pair {
+			s.character = true
+			if before.Kind == analyze.Pair {
 				continue
 			}
 		case analyze.Pair, analyze.Symbol:

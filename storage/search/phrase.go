@@ -78,7 +78,8 @@ func (f *finder) appendSpans(spans []span, document int) []span {
 			if len(next) == 0 || next[0].start > latest {
 				continue
 			}
-			if s.end = next[0].start; i == len(f.steps)-1 {
+			s.end = next[0].start
+			if i == len(f.steps)-1 {
 				s.end = next[0].end
 			}
 			kept = append(kept, s)
@@ -123,11 +124,13 @@ func (f *finder) hits(skip []hit, within func(index.Record) span) []hit {
 		if !f.hasEveryStep(&h) {
 			continue
 		}
-		if spans = f.appendSpans(spans[:0], int(h.document)); within != nil {
+		spans = f.appendSpans(spans[:0], int(h.document))
+		if within != nil {
 			part := within(f.corpus.record(int(h.document)))
 			spans = slices.DeleteFunc(spans, func(s span) bool { return s.start < part.start || s.start >= part.end })
 		}
-		if h.count = float32(len(spans)); h.count > 0 {
+		h.count = float32(len(spans))
+		if h.count > 0 {
 			hits = append(hits, h)
 		}
 	}

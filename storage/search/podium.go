@@ -19,7 +19,8 @@ func (p *podium[T]) offer(value T) {
 	if p.full && p.compare(value, p.values[p.size-1]) >= 0 {
 		return
 	}
-	if p.values = append(p.values, value); len(p.values)/2 >= p.size {
+	p.values = append(p.values, value)
+	if len(p.values)/2 >= p.size {
 		p.values, p.full = p.best(), true
 	}
 }

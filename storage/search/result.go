@@ -33,7 +33,8 @@ func (c *corpus) results(ctx context.Context, p *plan, page []candidate) ([]Resu
 		result := describe(document, d.score)
 		var found []occurrence
 		for i, cl := range p.wanted {
-			if spans = cl.spans(spans, d.document); len(spans) == 0 {
+			spans = cl.spans(spans, d.document)
+			if len(spans) == 0 {
 				result.Missing = append(result.Missing, cl.typed.of(p.text))
 			}
 			for _, s := range spans {
@@ -66,12 +67,14 @@ func (r *Result) show(content *storage.Content, record index.Record, found []occ
 		matches = inBytes(text, record.DescriptionStart, record.TextStart, found)
 	}
 	first := bestPassage(matches, clauses, outline)
-	if r.Snippet, r.Highlights = snippet(text, pastTitle(text, content.Title, first, matches), matches); len(matches) == 0 {
+	r.Snippet, r.Highlights = snippet(text, pastTitle(text, content.Title, first, matches), matches)
+	if len(matches) == 0 {
 		return
 	}
 	var anchor string
 	// A URL that has a fragment is a sub-item or a route, and another would lead away from it.
-	if r.Section, anchor = outline.sectionAt(first.Start); anchor != "" && content.ClickURL == "" && !strings.Contains(r.URL, "#") {
+	r.Section, anchor = outline.sectionAt(first.Start)
+	if anchor != "" && content.ClickURL == "" && !strings.Contains(r.URL, "#") {
 		r.Link += "#" + (&url.URL{Fragment: anchor}).EscapedFragment()
 	}
 }
@@ -93,7 +96,8 @@ func inBytes(text string, first, end int, found []occurrence) []occurrence {
 			open = append(open, pending{begun, matches[begun].End})
 			matches[begun].Start = wordStart
 		}
-		if position++; len(open) > 0 {
+		position++
+		if len(open) > 0 {
 			for _, p := range open {
 				matches[p.match].End = wordEnd
 			}

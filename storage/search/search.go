@@ -2,7 +2,8 @@
 //
 // A search runs on a corpus: the documents that the caller may see, at one moment. The text becomes clauses (syntax.go,
 // pattern.go, clause.go), each with the documents that have it (term.go, phrase.go). Those give the matches (match.go),
-// which are filtered and counted (fields.go), ranked (rank.go), and shown (result.go, snippet.go).
+// which are filtered and counted (fields.go), ranked (rank.go), and shown (result.go, snippet.go). A query
+// with a word that no document has is rewritten first (correct.go, spelling.go).
 package search
 
 import (
@@ -60,7 +61,8 @@ func (s *Searcher) search(ctx context.Context, c *corpus, query Query, response 
 		return err
 	}
 	m.Set = filters.apply(m.Set, "")
-	if response.Total = m.Len(); query.Offset >= response.Total {
+	response.Total = m.Len()
+	if query.Offset >= response.Total {
 		return nil
 	}
 

@@ -86,7 +86,8 @@ func oneLine(text string, ranges []Range) (string, []Range) {
 		offset += len(line)
 		words, goesOn := strings.CutSuffix(line, "\n")
 		if last, _ := utf8.DecodeLastRuneInString(words); goesOn && words != "" {
-			if words += " "; !unicode.Is(unicode.Terminal_Punctuation, last) {
+			words += " "
+			if !unicode.Is(unicode.Terminal_Punctuation, last) {
 				words += "· "
 			}
 		}

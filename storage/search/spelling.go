@@ -69,7 +69,8 @@ func (s *speller) slips(word string) int {
 			}
 			row[j+1] = cost
 		}
-		if previous = letter; slices.Min(row) > s.limit {
+		previous = letter
+		if slices.Min(row) > s.limit {
 			return s.limit + 1
 		}
 	}

@@ -153,7 +153,8 @@ func (c *corpus) completeWord(ctx context.Context, text string) ([]string, error
 		if err != nil {
 			return nil, err
 		}
-		if stems = append(stems, word.Stem); u.inSet > 0 {
+		stems = append(stems, word.Stem)
+		if u.inSet > 0 {
 			completions = append(completions, completion{text[:start] + u.spelling, float32(u.inSet) - chance*float32(u.anywhere)})
 		}
 	}

@@ -25,13 +25,15 @@ type item struct {
 // readItems divides a query. A quote that is never closed runs to the end.
 func readItems(query string) (items []item) {
 	for rest := query; ; {
-		if rest = strings.TrimLeftFunc(rest, unicode.IsSpace); rest == "" {
+		rest = strings.TrimLeftFunc(rest, unicode.IsSpace)
+		if rest == "" {
 			return items
 		}
 		var it item
 		// A sign before anything else is text, as in --verbose and -1.
 		if next, _ := utf8.DecodeRuneInString(rest[1:]); unicode.IsLetter(next) || isQuote(next) {
-			if it.excluded, it.required = rest[0] == '-', rest[0] == '+'; it.excluded || it.required {
+			it.excluded, it.required = rest[0] == '-', rest[0] == '+'
+			if it.excluded || it.required {
 				rest = rest[1:]
 			}
 		}
@@ -44,7 +46,8 @@ func readItems(query string) (items []item) {
 		}
 		value := rest[:valueEnd(rest, it.quoted)]
 		start := len(query) - len(rest)
-		if rest = rest[len(value):]; it.quoted {
+		rest = rest[len(value):]
+		if it.quoted {
 			_, size := utf8.DecodeRuneInString(rest)
 			rest = rest[size:]
 		}

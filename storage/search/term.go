@@ -19,7 +19,8 @@ type evidence struct {
 
 // add counts a posting, which may be in a label alone.
 func (e *evidence) add(p *index.Posting, weight float32) {
-	if e.count += weight * float32(max(p.Count, 1)); p.HasShares() {
+	e.count += weight * float32(max(p.Count, 1))
+	if p.HasShares() {
 		for place := range e.shares {
 			e.shares[place] += weight / index.FullShare * float32(p.Shares[place])
 		}

@@ -59,7 +59,8 @@ func (c *corpus) usageOf(ctx context.Context, word analyze.Term, beginning strin
 			continue
 		}
 		for document := range s.postings(list) {
-			if u.anywhere++; set.Has(document) {
+			u.anywhere++
+			if set.Has(document) {
 				u.inSet++
 			}
 		}
