@@ -61,12 +61,6 @@ func (k Kind) With(head string) Span {
 // Ending returns the keys of [Endings] whose stem ends with a text.
 func Ending(text string) Span { return Endings.Beginning(backwards(text)) }
 
-// EndingWith returns a test for the lists of [Endings] whose stem may have a text. It is much quicker than [List.Word].
-func EndingWith(text string) func(*List) bool {
-	text = backwards(text)
-	return func(l *List) bool { return strings.Contains(l.key, text) }
-}
-
 func backwards(text string) string {
 	bytes := []byte(text)
 	slices.Reverse(bytes)

@@ -32,35 +32,53 @@ func (s stem) isEndOf(word index.Word) bool {
 		!strings.ContainsAny(word.Stem, "_.:") && (strings.HasPrefix(word.Stem, s.text) || strings.HasSuffix(word.Stem, s.text))
 }
 
-// isMiddleOf tells whether a word is a compound with room for another word on each side of the stem.
-func (s stem) isMiddleOf(word index.Word) bool {
-	const side = analyze.LeastCompoundPart
-	return word.Language == s.language && len(word.Stem) > 2*side && strings.Contains(word.Stem[side:len(word.Stem)-side], s.text)
-}
-
-// compoundsAround returns the stems of the compounds that have one of some stems in their middle. No key leads to those,
-// so it reads the keys of all compounds.
+// compoundsAround returns the stems of the compounds that have one of some stems in their middle.
 func (c *corpus) compoundsAround(ctx context.Context, parts []stem) (compounds []stem, err error) {
-	if len(parts) == 0 {
-		return nil, nil
-	}
-	if c.compounds == nil {
-		if c.compounds, err = c.lists(ctx, index.Endings.Beginning(""), index.WithPostings); err != nil {
+	for _, part := range parts {
+		lexicons, err := c.compoundLexicons(ctx, part.language)
+		if err != nil {
 			return nil, err
 		}
-	}
-	for _, part := range parts {
-		hasPart := index.EndingWith(part.text)
-		for s, list := range c.each(c.compounds) {
-			if !hasPart(list) {
-				continue
-			}
-			if word := list.Word(); part.isMiddleOf(word) && s.isLive(list) {
-				compounds = append(compounds, stem{word.Stem, word.Language})
-			}
+		var found []string
+		for _, lexicon := range lexicons {
+			found = appendAround(found, lexicon, part.text)
+		}
+		slices.Sort(found)
+		found = slices.Compact(found)
+		for _, text := range found[:min(len(found), maxCompounds)] {
+			compounds = append(compounds, stem{text, part.language})
 		}
 	}
-	slices.SortFunc(compounds, func(a, b stem) int { return strings.Compare(a.text, b.text) })
-	compounds = slices.Compact(compounds)
-	return compounds[:min(len(compounds), maxCompounds)], nil
+	return compounds, nil
+}
+
+// compoundLexicons returns, for each segment, the stems of its compounds in a language, each followed by a space. No key
+// leads to the middle of a word, and such a text is quick to search.
+func (c *corpus) compoundLexicons(ctx context.Context, language analyze.Language) ([]string, error) {
+	return remembered(c, memoKey{"compounds", string(language)}, func(alone *corpus) (string, error) {
+		lists, err := alone.lists(ctx, index.Endings.Beginning(""), index.KeysOnly)
+		var lexicon strings.Builder
+		for _, list := range alone.each(lists) {
+			if word := list.Word(); word.Language == language {
+				lexicon.WriteString(word.Stem + " ")
+			}
+		}
+		return lexicon.String(), err
+	})
+}
+
+// appendAround appends the words of a lexicon that have a part, with room for another word on each side of it.
+func appendAround(words []string, lexicon, part string) []string {
+	const side = analyze.LeastCompoundPart
+	for {
+		at := strings.Index(lexicon, part)
+		if at < 0 {
+			return words
+		}
+		var word string
+		word, lexicon, _ = strings.Cut(lexicon[strings.LastIndexByte(lexicon[:at], ' ')+1:], " ")
+		if len(word) > 2*side && strings.Contains(word[side:len(word)-side], part) {
+			words = append(words, word)
+		}
+	}
 }

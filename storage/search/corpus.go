@@ -26,7 +26,6 @@ type corpus struct {
 	languages []analyze.Language
 	terms     map[step]*term
 	columns   map[string][][]index.List
-	compounds [][]index.List
 	names     map[string]string
 	scratch   []evidence
 }
