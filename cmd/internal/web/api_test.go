@@ -206,7 +206,7 @@ func TestACrawledSource(t *testing.T) {
 			t.Errorf("the log with %s has %q", filter, got)
 		}
 	}
-	f.expect(http.StatusOK, `"entries":[],"total":4,"outcomes":{"gone":1,`, "GET /api/log?contains=/docs/&offset=4", asAdmin)
+	f.expect(http.StatusOK, `"entries":[],"total":1,"outcomes":{"gone":1}`, "GET /api/log?contains=/docs/lost&offset=1", asAdmin)
 	for _, line := range []string{
 		`rendex_documents{source="docs"} 3`, `rendex_last_run_success{source="docs"} 1`,
 		`rendex_http_requests_total{code="202",method="post",path="/api/runs"} 2`,
