@@ -54,6 +54,10 @@ func endpointOf(method, rawURL string) endpoint {
 	}
 	slices.Sort(query)
 	path := u.Host + strings.Join(segments, "/")
+	if strings.HasPrefix(u.Scheme, "ws") {
+		// A library may begin with polls of the same path, whose answers cannot be read.
+		path = "ws://" + path
+	}
 	return endpoint{path: path, call: method + " " + path + "?" + strings.Join(query, "&")}
 }
 
@@ -76,6 +80,8 @@ type openCall struct {
 	since time.Time
 	// fullWaits and briefWaits count the pages that waited for it in vain.
 	fullWaits, briefWaits int
+	// laterFullWaits leaves out those that began before anything was known, of which there are as many as tabs.
+	laterFullWaits int
 	// longestGap is the longest silence after which it supplied more content.
 	longestGap time.Duration
 	// connects is set once a page has had an answer, if only a socket's handshake.
@@ -154,7 +160,7 @@ func (e *endpoints) deadline(r openRequest) time.Time {
 }
 
 // isWary tells whether a page that differs from the others still gets the full wait.
-func (c *openCall) isWary() bool { return c.fullWaits < mostFullWaits }
+func (c *openCall) isWary() bool { return c.laterFullWaits < mostFullWaits }
 
 // isNewTopic tells whether a page has sent a kind of message that no other has.
 func (c *openCall) isNewTopic(q *question) bool {
@@ -181,6 +187,9 @@ func (e *endpoints) outwaited(ep endpoint, waited, gap time.Duration) {
 	}
 	if waited >= e.full {
 		known.fullWaits++
+		if time.Since(known.since) >= waited {
+			known.laterFullWaits++
+		}
 	} else {
 		known.briefWaits++
 	}

@@ -23,6 +23,12 @@ func TestEndpointIgnoresWhatVariesBetweenPages(t *testing.T) {
 	})
 }
 
+func TestSocketIsJudgedApartFromPollsOfItsPath(t *testing.T) {
+	if socket, poll := endpointOf("GET", "wss://a.test/io"), endpointOf("GET", "https://a.test/io"); socket.path == poll.path {
+		t.Errorf("both are %q", poll.path)
+	}
+}
+
 func TestSupplierIsNeverTakenForEndless(t *testing.T) {
 	const full = 10 * time.Second
 	rapid.Check(t, func(t *rapid.T) {
@@ -40,6 +46,21 @@ func TestSupplierIsNeverTakenForEndless(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestManyTabsDoNotUseUpThePatienceForLoadingPages(t *testing.T) {
+	const full = time.Hour
+	site := newEndpoints(full)
+	loading := openRequest{endpoint: endpointOf("GET", "ws://a.test/"), start: time.Now().Add(full), delivery: &delivery{}, stream: true, unfinished: true}
+	for _, want := range []time.Duration{full, site.brief()} {
+		for range mostFullWaits {
+			site.outwaited(loading.endpoint, full, 0)
+		}
+		if wait := site.deadline(loading).Sub(loading.start); wait != want {
+			t.Errorf("waits %v, want %v", wait, want)
+		}
+		site.open[loading.endpoint.call].since = time.Now().Add(-2 * full)
+	}
 }
 
 func TestRoutineIsOnlyWhatEveryPageIsTold(t *testing.T) {

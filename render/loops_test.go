@@ -76,6 +76,15 @@ func TestLoopsOfSinglePagesDoNotCrowdOutThoseOfTheSite(t *testing.T) {
 	}
 }
 
+func TestHeartbeatIsNotTakenForAJobForASkeletonFarBelow(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	// A page that waited for the heartbeat would reach its time limit.
+	pool := newPool(t, s, func(o *Options) { o.OpenRequestWait = time.Hour })
+	url := s.page(`<div class=skeleton style="margin-top: 3000px"></div>` + script(`show("text"); setInterval(() => say("beat", 0), 3000)`))
+	wantWords(t, mustRender(t, pool, url), "text")
+}
+
 func TestJobIsGivenRealTime(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

@@ -62,7 +62,7 @@ type report struct {
 	// round. See agent/loops.js.
 	Loops  []string `json:"loops"`
 	Gained bool     `json:"gained"`
-	// AwaitedPoll is the code of a poll that goes on while the page says that it is loading, or "".
+	// AwaitedPoll is the code of a poll that goes on while the page says in its window that it is loading, or "".
 	AwaitedPoll string `json:"awaitedPoll"`
 }
 

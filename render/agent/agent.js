@@ -105,7 +105,7 @@ function installAgent(config) {
       offset: clock.skipped(),
       size,
       unfinished,
-      awaitedPoll: unfinished ? clock.poll() : "",
+      awaitedPoll: unfinished && page.looksUnfinished(text, true) ? clock.poll() : "",
       images,
       workers: usage.workers,
       messages: usage.messages,

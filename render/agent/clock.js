@@ -261,11 +261,11 @@ function createClock(config, work, loops) {
 
     runDue,
 
-    /** @returns {string} the code of a poll that is still going, or "" */
-    poll: () => earliest((timer) => loops.isPoll(timer.habit.loop))?.habit.loop.code ?? "",
+    /** @returns {string} the code of a promising poll that is still going, or "" */
+    poll: () => earliest((timer) => loops.isPromising(timer.habit.loop))?.habit.loop.code ?? "",
 
     /** Tells whether the rounds that some loop gets depend on whether the page says that it is loading. */
-    doubts: () => earliest(({ habit: { loop } }) => loops.isPoll(loop) || loop?.restylings > 0) !== undefined,
+    doubts: () => earliest(({ habit: { loop } }) => loops.isPromising(loop) || loop?.restylings > 0) !== undefined,
 
     /** Gives the repeating timers more time, because the page has made progress. */
     extend() {

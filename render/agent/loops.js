@@ -126,15 +126,11 @@ function createLoops(config, work, dom) {
       dom?.eachRoot((root) => observe(observer, root, { __proto__: null, subtree: true, attributes: true }));
     },
 
-    /** @type {(loop: Loop | undefined) => boolean} */
-    isPoll: (loop) => loop !== undefined && loop.requests.size > 0,
-
     /** @type {(loop: Loop | undefined) => boolean} whether it makes requests that other pages have not made in vain */
-    isPromising: (loop) => loops.isPoll(loop) && !idle.has(loop.name),
+    isPromising: (loop) => loop?.requests.size > 0 && !idle.has(loop.name),
 
     /** @type {(loop: Loop | undefined) => boolean} */
-    isOrnament: (loop) =>
-      loop !== undefined && loop.rounds > 0 && loop.restylings === loop.rounds && !loops.isPoll(loop) && !loops.unfinished,
+    isOrnament: (loop) => loop?.rounds > 0 && loop.restylings === loop.rounds && loop.requests.size === 0 && !loops.unfinished,
 
     /**
      * @param {number} size the present size of the page's text

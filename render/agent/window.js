@@ -56,8 +56,6 @@ function installWindow(config, work, clock, dom) {
   const replaceState = unbind(History.prototype.replaceState);
   const originOf = getter(window, "origin");
   const checkVisibility = unbind(Element.prototype.checkVisibility);
-  // Opacity does not count, since a spinner may be about to fade in.
-  const isShown = (element) => checkVisibility(element, { visibilityProperty: true });
   const stopLoading = stop.bind(window);
   const { keys } = Object;
   const storages = { local: getter(window, "localStorage"), session: getter(window, "sessionStorage") };
@@ -192,8 +190,12 @@ function installWindow(config, work, clock, dom) {
   /**
    * Tells whether the page shows nothing, or says that it is still loading.
    * @param {string} whole the page's text
+   * @param {boolean} [inView] whether to ignore what lies below the window, which may only be waiting to be scrolled to
    */
-  function looksUnfinished(whole) {
+  function looksUnfinished(whole, inView) {
+    // Opacity does not count, since a spinner may be about to fade in.
+    const isShown = (element) =>
+      checkVisibility(element, { visibilityProperty: true }) && (!inView || dom.rectangle(element).top < dom.viewport().height);
     let found = whole === "";
     dom.select(LOADING_SIGNS, (element) => (found ||= isShown(element)));
     if (found || !matches(LOADING_WORDS, whole)) return found;
