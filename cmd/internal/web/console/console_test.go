@@ -266,7 +266,7 @@ func TestLog(t *testing.T) {
 	p.counts("tbody tr", indexed-50)
 	p.click(".tabs a", "All")
 	p.fill(".status", "404")
-	p.fill("[type=search]", "/teas/")
+	p.fill("[type=search]", "/teas/m")
 	p.shows(".address", shared.siteURL+"/teas/missing")
 	p.fill("[type=search]", "special")
 	p.until(`location.hash.includes("special")`)
