@@ -41,6 +41,17 @@ func TestAnyTextIsAQuery(t *testing.T) {
 	}
 }
 
+func TestASourceThatIsOnlyListedIsEmpty(t *testing.T) {
+	f := newFixture(t, "sources: [{name: new, audience: everyone}, {name: old, audience: everyone}]")
+	f.push("old", "tea", "green tea")
+	for _, path := range []string{"search?q=tea&", "search?", "suggest?q=te&"} {
+		if w := f.expect(http.StatusOK, "[]", "GET /api/"+path+"source=new", asAdmin); strings.Contains(w.Body.String(), "site.test") {
+			t.Errorf("%s found another source's page: %s", path, w.Body)
+		}
+		f.expect(http.StatusNotFound, "the server has new, old", "GET /api/"+path+"source=nwe", asAdmin)
+	}
+}
+
 func TestPushedDocuments(t *testing.T) {
 	f := newFixture(t, shop)
 	f.expect(http.StatusOK, `"pushed":2`, "POST /api/documents \ufeff"+`[

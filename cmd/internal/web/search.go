@@ -27,14 +27,14 @@ type searchQuery struct {
 
 func (s *Server) search(c call, q searchQuery) (search.Response, error) {
 	query := search.Query{
-		Text: q.Text, Source: q.Source, Group: q.Group, Filters: q.Filters, Facets: q.Facets, Sort: q.Sort, Exact: q.Exact,
+		Text: q.Text, Group: q.Group, Filters: q.Filters, Facets: q.Facets, Sort: q.Sort, Exact: q.Exact,
 		Limit: q.Limit, Offset: q.Offset,
 	}
 	if err := checkQuery(query.Validate(), append([]string{q.Text}, q.Filters...)); err != nil {
 		return search.Response{}, err
 	}
-	return withAccess(s, c, q.Source, func(ctx context.Context, access search.Access) (search.Response, error) {
-		query.Access = access
+	return withAccess(s, c, q.Source, func(ctx context.Context, access search.Access, source string) (search.Response, error) {
+		query.Access, query.Source = access, source
 		return s.searcher.Search(ctx, query)
 	})
 }
@@ -46,12 +46,12 @@ type suggestQuery struct {
 }
 
 func (s *Server) suggest(c call, q suggestQuery) (search.Suggestions, error) {
-	request := search.Suggest{Text: q.Text, Source: q.Source, Limit: q.Limit}
+	request := search.Suggest{Text: q.Text, Limit: q.Limit}
 	if err := checkQuery(request.Validate(), []string{q.Text}); err != nil {
 		return search.Suggestions{}, err
 	}
-	return withAccess(s, c, q.Source, func(ctx context.Context, access search.Access) (search.Suggestions, error) {
-		request.Access = access
+	return withAccess(s, c, q.Source, func(ctx context.Context, access search.Access, source string) (search.Suggestions, error) {
+		request.Access, request.Source = access, source
 		return s.searcher.Suggest(ctx, request)
 	})
 }
@@ -68,7 +68,7 @@ func checkQuery(invalid error, texts []string) error {
 
 // withAccess calls ask with the sources that the caller may see.
 func withAccess[Answer any](
-	s *Server, c call, source string, ask func(context.Context, search.Access) (Answer, error),
+	s *Server, c call, source string, ask func(ctx context.Context, access search.Access, source string) (Answer, error),
 ) (answer Answer, err error) {
 	ctx := c.Context()
 	select {
@@ -78,11 +78,17 @@ func withAccess[Answer any](
 		return answer, ctx.Err()
 	}
 	if c.admin {
-		return ask(ctx, search.Access{})
+		if answer, err = ask(ctx, search.Access{}, source); !errors.Is(err, storage.ErrUnknownSource) {
+			return answer, err
+		}
+		if _, err := s.sources.Name(ctx, source); err != nil {
+			return answer, err
+		}
+		return ask(ctx, search.Only(), "") // the file lists it, and nothing has been put into it yet
 	}
 	visible, err := s.sources.Visible(ctx, c.user, c.groups)
 	for err == nil {
-		answer, err = ask(ctx, search.Only(visible...))
+		answer, err = ask(ctx, search.Only(visible...), source)
 		if errors.Is(err, storage.ErrUnknownSource) {
 			return answer, refuse(http.StatusNotFound, "there is no source %.100q that you may search", source)
 		}
