@@ -124,29 +124,10 @@ func (w *writer) putDocument(ctx context.Context, id int64, v version, d digest)
 		return false, w.notePushed(ctx, id)
 	case removed: // since the run read its pins
 		return false, w.logSkipped(ctx, id, ReasonRemoved)
-	case twin:
-		w.contested[string(d.likeness)] = true
 	}
-	return true, w.insert(ctx, row{id: id, url: url, shown: !twin, version: v, digest: d})
-}
-
-// elect shows one of a set of identical pages: one that another names as canonical, then the shortest URL, then the
-// first in order. The choice rests on the set alone, so it is the same however the pages arrived.
-func (w *writer) elect(ctx context.Context, likeness []byte) error {
-	const twins = `FROM documents WHERE source_id = ?1 AND likeness = ?2`
-	var best, present int64
-	err := w.tx.QueryRowContext(ctx, `
-		SELECT id, ifnull((SELECT id `+twins+` AND shown = 1), 0) `+twins+`
-		ORDER BY url NOT IN (SELECT canonical `+twins+`), length(url), url LIMIT 1`,
-		w.run.sourceID, likeness).Scan(&best, &present)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil
+	err = w.insert(ctx, row{id: id, url: url, shown: !twin, version: v, digest: d})
+	if err == nil && twin {
+		err = w.challenge(ctx, d.likeness, url, v.Canonical)
 	}
-	if err != nil || best == present {
-		return err
-	}
-	if err := w.hide(ctx, present); err != nil {
-		return err
-	}
-	return w.show(ctx, best)
+	return true, err
 }
