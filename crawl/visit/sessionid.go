@@ -3,6 +3,7 @@ package visit
 import (
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +15,10 @@ const (
 	shortestSessionID   = 16
 	shortestSessionName = 3
 )
+
+// sessionName tells a session's cookie from one that remembers a choice, such as the current project. Links repeat that
+// too, and need it.
+var sessionName = regexp.MustCompile(`(?i)sess|(?:sid|token|zenid)$`)
 
 // sessionIDs are the cookies that a server may repeat in a page's URLs, as Java and PHP do for a visitor who may refuse
 // cookies. Such a URL would be new in every session, and would let whoever finds it in the index take the session over.
@@ -37,15 +42,16 @@ func (v *Visitor) idsOf(job *visit) sessionIDs {
 // possibleIDs leaves out a value that the page's own URL has: the cookie then only remembers the page.
 func possibleIDs(job *visit, cookies []*http.Cookie) sessionIDs {
 	return slices.DeleteFunc(cookies, func(c *http.Cookie) bool {
-		return len(c.Value) < shortestSessionID || strings.Contains(job.URL, c.Value)
+		return len(c.Value) < shortestSessionID || !sessionName.MatchString(c.Name) || strings.Contains(job.URL, c.Value)
 	})
 }
 
 // dropFrom returns a link without the parameters that have a cookie's value, and its name or the end of that.
 func (ids sessionIDs) dropFrom(link string) string {
 	for _, id := range ids {
-		before, after, found := strings.Cut(link, "="+id.Value)
-		if !found || after != "" && !strings.ContainsAny(after[:1], "&;?#/") {
+		before, after, found := strings.Cut(link, id.Value)
+		before, isValue := strings.CutSuffix(before, "=")
+		if !found || !isValue || after != "" && !strings.ContainsAny(after[:1], "&;?#/") {
 			continue
 		}
 		mark := strings.LastIndexAny(before, "?&;")

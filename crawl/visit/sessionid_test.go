@@ -1,6 +1,9 @@
 package visit
 
-import "testing"
+import (
+	"net/http"
+	"testing"
+)
 
 func TestOnlyAParameterThatRepeatsACookieIsDropped(t *testing.T) {
 	ids := sessionIDs{{Name: "forum_SID", Value: "0123456789abcdef"}}
@@ -18,6 +21,18 @@ func TestOnlyAParameterThatRepeatsACookieIsDropped(t *testing.T) {
 		}
 		if got := ids.dropFrom(link); got != want {
 			t.Errorf("%s became %s, want %s", link, got, want)
+		}
+	}
+}
+
+func TestACookieThatRemembersAChoiceIsNoSessionID(t *testing.T) {
+	for name, want := range map[string]bool{
+		"JSESSIONID": true, "PHPSESSID": true, "phpbb3_x_sid": true, "osCsid": true, "CFTOKEN": true,
+		"current_project": false, "category": false, "store_id": false,
+	} {
+		ids := possibleIDs(&visit{Job: Job{URL: "https://a.test/"}}, []*http.Cookie{{Name: name, Value: "0123456789abcdef"}})
+		if got := len(ids) > 0; got != want {
+			t.Errorf("%s is a session id: %t", name, got)
 		}
 	}
 }
