@@ -252,7 +252,7 @@ func (c *coordinator) share(h *host, role storage.Role) int {
 func (c *coordinator) jobFor(e entry, now time.Time) visit.Job {
 	return visit.Job{
 		URL: e.URL, Kind: c.kindOf(e.Target), Site: c.site, Metadata: e.Metadata,
-		Validators: c.validators(e, now), FilesOnly: c.filesOnly(e),
+		Validators: c.validators(e, now), FilesOnly: c.filesOnly(e), Chosen: e.added && len(e.Redirects) == 0,
 	}
 }
 

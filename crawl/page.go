@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/rendex/rendex/crawl/scope"
 	"github.com/rendex/rendex/crawl/visit"
 	"github.com/rendex/rendex/storage"
 )
+
+// cutOffMark ends the settings of a reading that broke off. As they then match no run's, the page is always read again.
+const cutOffMark = " cut off"
 
 // settlePage returns the links to follow. Those of a page that was not read in full include the ones it had before.
 func (c *coordinator) settlePage(v *storage.Visit, e entry, result visit.Result) (links []string) {
@@ -32,6 +36,14 @@ func (c *coordinator) settlePage(v *storage.Visit, e entry, result visit.Result)
 		return e.Links()
 	}
 
+	settings := c.settingsFor(e)
+	if result.CutOff {
+		settings += cutOffMark
+		// A page that ends like this twice in a row is what its visitors get.
+		if e.Indexed && !strings.HasSuffix(e.Last.Settings, cutOffMark) {
+			result.Partial, v.Reason = true, v.Reason+"; the earlier copy is kept, unless the next run finds the same"
+		}
+	}
 	links = result.Links
 	if result.Canonical != "" {
 		v.Canonical, links = c.rules.Identify(result.Canonical), append(slices.Clip(links), result.Canonical)
@@ -45,7 +57,7 @@ func (c *coordinator) settlePage(v *storage.Visit, e entry, result visit.Result)
 		v.Outcome, v.Reason, v.Remove = storage.Skipped, e.decision.Rule, true
 	case result.Document == nil:
 		v.Outcome, v.Remove = storage.Skipped, result.Outcome == visit.Skipped && !result.Partial
-		v.Tentative = result.NoPage && e.Last.Settings == c.settingsFor(e)
+		v.Tentative = result.NoPage && strings.TrimSuffix(e.Last.Settings, cutOffMark) == settings
 	case limit != "":
 		v.Outcome, v.Reason = storage.Limited, limit
 	case trap != "":
@@ -61,7 +73,7 @@ func (c *coordinator) settlePage(v *storage.Visit, e entry, result visit.Result)
 	}
 	v.Partial = result.Partial
 	v.Reading = &storage.Reading{
-		Settings: c.settingsFor(e), Modified: e.Modified, Echo: echo, Links: links,
+		Settings: settings, Modified: e.Modified, Echo: echo, Links: links,
 		ETag: result.Validators.ETag, LastModified: result.Validators.LastModified, Checksum: result.Validators.Checksum,
 	}
 	return links

@@ -166,3 +166,14 @@ func TestTooSmallALengthIsNamedAndReplacesNothing(t *testing.T) {
 		})
 	}
 }
+
+func TestAPageThatOnlyLooksCutOffIsStillUpdated(t *testing.T) {
+	const careless = "<html><head><title>%s</title></head><body><div>Words"
+	s, db := newSite(t, routes{"/": page("whole")}), newDB(t)
+	crawl(t, db, quick(s.URL))
+	for _, step := range []struct{ served, want string }{{"second", "whole"}, {"second", "second"}, {"third", "third"}} {
+		s.set(routes{"/": respond("text/html", fmt.Sprintf(careless, step.served))})
+		crawl(t, db, quick(s.URL))
+		expectTitles(t, db, step.want)
+	}
+}

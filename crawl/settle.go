@@ -59,6 +59,9 @@ func (c *coordinator) settle(e entry, result visit.Result) {
 func (c *coordinator) recordWithAvoided(v storage.Visit, links []visit.Avoided) {
 	var skipped []storage.Visit
 	for _, link := range links {
+		if c.pins[c.pinKey(link.URL)] {
+			continue // the user has added it
+		}
 		for _, target := range c.admit(nil, &v.Target, storage.Target{URL: link.URL, Role: storage.RolePage}) {
 			target.Key = "" // another spelling would be left in the queue
 			v.Found = append(v.Found, target)

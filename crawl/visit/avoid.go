@@ -1,6 +1,7 @@
 package visit
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -10,8 +11,17 @@ import (
 	"github.com/rendex/rendex/loginseq"
 )
 
-// mostLabelledLinks bounds the memory for a site whose sign-out link differs on every page.
-const mostLabelledLinks = 1000
+// These bound the memory for a site whose links differ on every page.
+const (
+	mostLabelledLinks = 1000
+	mostJudgedLinks   = 1 << 14
+)
+
+const (
+	reasonSignOut     = "a sign-out link"
+	reasonAction      = "a link that may change the site, which a signed-in crawl does not follow: if it is only a page, use `rendex index add`"
+	reasonAdminScreen = "a screen for administrators, which a signed-in crawl does not open"
+)
 
 // Avoided is a link that a signed-in crawl does not follow.
 type Avoided struct {
@@ -24,17 +34,23 @@ type Avoided struct {
 type avoider struct {
 	credentials bool
 	session     *loginseq.Session
+	rules       *scope.Rules
 	starts      []string
 
 	mu sync.Mutex
 	// labelled holds the URLs that only a link's label gave away as signing out.
 	labelled map[string]bool
+	// judged holds the results of reasonInSpelling, as a site's menus repeat their links on every page.
+	judged map[string]string
 }
 
-func newAvoider(opts Options, starts []string, session *loginseq.Session) *avoider {
+func newAvoider(opts Options, rules *scope.Rules, starts []string, session *loginseq.Session) *avoider {
 	credentials := opts.Login.URL != "" || len(opts.Login.Cookies) > 0 || len(opts.Fetch.Headers) > 0 ||
 		opts.Fetch.Username+opts.Fetch.HTTPUsername+opts.Fetch.BearerToken != ""
-	return &avoider{credentials: credentials, session: session, starts: starts, labelled: map[string]bool{}}
+	return &avoider{
+		credentials: credentials, session: session, rules: rules, starts: starts,
+		labelled: map[string]bool{}, judged: map[string]string{},
+	}
 }
 
 func (a *avoider) isSignedIn() bool { return a.credentials || a.session.Memory().SignedIn }
@@ -46,14 +62,42 @@ func (a *avoider) reasonAgainst(url string) string {
 	}
 	a.mu.Lock()
 	labelled := a.labelled[url]
+	reason, known := a.judged[url]
 	a.mu.Unlock()
+	if labelled {
+		return reasonSignOut
+	}
+	if !known {
+		reason = a.reasonInSpelling(url)
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if len(a.judged) >= mostJudgedLinks {
+			clear(a.judged)
+		}
+		a.judged[url] = reason
+	}
+	return reason
+}
+
+func (a *avoider) reasonInSpelling(url string) string {
 	switch {
-	case labelled || loginseq.IsSignOutURL(url):
-		return "a sign-out link"
+	case loginseq.IsSignOutURL(url):
+		return reasonSignOut
 	case isAction(url):
-		return "a link that may change the site, which a signed-in crawl does not follow"
+		return reasonAction
 	case isAdminScreen(url) && !slices.ContainsFunc(a.starts, isAdminScreen):
-		return "a screen for administrators, which a signed-in crawl does not open"
+		return reasonAdminScreen
+	}
+	return ""
+}
+
+// reasonAgainstJob is reasonAgainst for what the user did not ask for. A start URL's redirects are part of opening it.
+func (a *avoider) reasonAgainstJob(job Job) string {
+	if job.Chosen {
+		return ""
+	}
+	if reason := a.reasonAgainst(job.URL); job.Kind != KindStart || reason == reasonSignOut {
+		return reason
 	}
 	return ""
 }
@@ -86,21 +130,43 @@ func (a *avoider) learn(signOuts []string) {
 		if len(a.labelled) == mostLabelledLinks {
 			clear(a.labelled)
 		}
-		a.labelled[url] = true
+		a.labelled[a.rules.Identify(url)] = true
 	}
 }
 
-// separate returns a result with the links that must not be followed moved from Links to Avoided.
-func (a *avoider) separate(result Result) Result {
+// separate returns a job's result with the links that must not be followed moved from Links to Avoided. A redirect to
+// such a URL loses its token and its content.
+func (a *avoider) separate(job Job, result Result) Result {
 	if !a.isSignedIn() {
 		return result
 	}
 	result.Links = slices.DeleteFunc(result.Links, func(link string) bool {
-		reason := a.reasonAgainst(link)
+		url := a.rules.Identify(link) // what would be requested
+		reason := a.reasonAgainst(url)
 		if reason != "" {
-			result.Avoided = append(result.Avoided, Avoided{withoutTokenValues(link), reason})
+			result.Avoided = append(result.Avoided, Avoided{withoutTokenValues(url), reason})
 		}
 		return reason != ""
 	})
+	if result.Outcome == Redirected && a.reasonAgainstJob(Job{URL: a.rules.Identify(result.Location), Kind: job.Kind}) != "" {
+		result.Location, result.Document = withoutTokenValues(result.Location), nil
+	}
 	return result
+}
+
+// browserGuard keeps Chrome from opening a URL that names a change, whether in a frame, by a script's redirect or ahead
+// of a click. A token alone is let through, as frames with content have them too.
+type browserGuard struct {
+	*avoider
+	next http.RoundTripper
+}
+
+func (g browserGuard) RoundTrip(req *http.Request) (*http.Response, error) {
+	// Chrome marks navigations with the first header, and prefetches with the second.
+	opens := req.Header.Get("Upgrade-Insecure-Requests")+req.Header.Get("Sec-Purpose") != ""
+	if !opens || req.Method != http.MethodGet || !namesChange(req.URL.String()) || g.reasonAgainst(req.URL.String()) == "" {
+		return g.next.RoundTrip(req)
+	}
+	// This status leaves a page where it is.
+	return &http.Response{StatusCode: http.StatusNoContent, Header: http.Header{}, Body: http.NoBody, Request: req}, nil
 }

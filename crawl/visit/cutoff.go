@@ -3,6 +3,7 @@ package visit
 import (
 	"bytes"
 	"fmt"
+	"strings"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -11,13 +12,14 @@ import (
 // endSize is how near to its end a whole page usually closes its html element.
 const endSize = 1024
 
-// markCutOff makes the result of a page that breaks off partial, so that it neither replaces nor removes a whole copy.
-// A noindex tag, or the page that a redirect has led to, stands without the rest.
+// markCutOff marks the result of a page that breaks off. A noindex tag, or the page that a redirect has led to, stands
+// without the rest.
 func markCutOff(result *Result, size int) {
 	if result.Outcome == Read || result.Outcome == Skipped && result.Reason != reasonNoIndex {
-		result.Partial, result.Validators = true, Validators{}
-		result.Reason = fmt.Sprintf("the page breaks off after %d bytes, and any whole copy stays: "+
+		result.CutOff, result.Validators = true, Validators{}
+		note := fmt.Sprintf("the page seems to break off after %d bytes: unless it only lacks </html>, "+
 			"check the server's log, and that its Content-Length is not too small", size)
+		result.Reason = strings.TrimPrefix(result.Reason+"; "+note, "; ")
 	}
 }
 

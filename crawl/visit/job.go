@@ -30,6 +30,8 @@ type Job struct {
 	Site []string `json:"site,omitempty"`
 	// FilesOnly is set for a URL that is wanted only if it is not a page.
 	FilesOnly bool `json:"files_only,omitempty"`
+	// Chosen is set for a URL that the user added by hand. It is requested even if it looks like a link to avoid.
+	Chosen bool `json:"chosen,omitempty"`
 	// Metadata is what a sitemap says of the page.
 	Metadata map[string][]string `json:"metadata,omitempty"`
 	// MayDefer allows the outcome Deferred. It is for a job's first visit.
@@ -94,6 +96,9 @@ type Result struct {
 	// Partial marks a Document that may lack content, and so must not replace a complete copy, or Entries that may
 	// lack pages, and so prove nothing gone.
 	Partial bool `json:"partial,omitempty"`
+	// CutOff marks a page whose markup seems to stop before its end. A server's fault can cause that, and so can a
+	// careless template.
+	CutOff bool `json:"cut_off,omitempty"`
 	// Unanswered marks a Document whose page asked its site for data or a script that never came. That may be a long
 	// poll, or something that it can do without.
 	Unanswered bool `json:"unanswered,omitempty"`

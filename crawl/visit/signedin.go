@@ -28,7 +28,7 @@ func (v *Visitor) visitSignedIn(ctx context.Context, job *visit) (Result, error)
 // keepSignedIn makes attempts at a job until the login is satisfied, which may try other pages to learn whether it
 // stands. The result holds no login page, link to avoid or secret.
 func (v *Visitor) keepSignedIn(ctx context.Context, job Job, own, other Attempter) (Result, error) {
-	if reason := v.avoider.reasonAgainst(job.URL); reason != "" {
+	if reason := v.avoider.reasonAgainstJob(job); reason != "" {
 		return Result{Outcome: Skipped, Reason: reason}, nil
 	}
 	var last Attempt
@@ -46,7 +46,7 @@ func (v *Visitor) keepSignedIn(ctx context.Context, job Job, own, other Attempte
 	}
 
 	v.avoider.learn(last.SignOuts)
-	result := v.avoider.separate(last.Result)
+	result := v.avoider.separate(job, last.Result)
 	switch verdict.Standing {
 	case loginseq.SignedOut:
 		result = Result{Outcome: Failed, Status: result.Status, Rendered: result.Rendered, Transient: verdict.Transient, Reason: verdict.Reason}

@@ -59,7 +59,7 @@ func New(opts Options, startURLs []string, with ...fetch.Dependency) (*Visitor, 
 	v.page.RobotsNames = append(slices.Clone(v.page.RobotsNames), v.robots.Agent)
 	v.reader, _ = extract.NewReader(v.page, v.rules)
 	loginOpts, _ := opts.login()
-	v.avoider = newAvoider(opts, startURLs, v.session)
+	v.avoider = newAvoider(opts, v.rules, startURLs, v.session)
 
 	// The HTTP client and the browser are one visitor, so they describe themselves alike.
 	opts.Browser.UserAgent, opts.Fetch.Language = opts.Fetch.UserAgent, opts.Browser.Locale
@@ -90,7 +90,7 @@ func (v *Visitor) newPool(opts Options) (*render.Pool, error) {
 		state = v.session
 	}
 	opts.Browser.UserAgent = opts.Fetch.UserAgent
-	return render.NewPool(opts.Browser, v.login.Transport(), state)
+	return render.NewPool(opts.Browser, browserGuard{v.avoider, v.login.Transport()}, state)
 }
 
 // WithBrowser calls use with a Visitor that renders as opts say, in a Chrome of its own. All else is shared with v, and
