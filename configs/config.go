@@ -33,6 +33,8 @@ const (
 type Config struct {
 	// File is the file that was read. It is empty if there was none.
 	File string
+	// Warnings name the values in it that are taken as they stand, and may be meant otherwise. They hold no secret.
+	Warnings []string
 	// DB is the path of the index.
 	DB string
 	// Search has been checked. Server is checked by the command that uses it.
@@ -118,6 +120,7 @@ func Load(flags *pflag.FlagSet) (*Config, error) {
 			return nil, err
 		}
 	}
+	c.Warnings = f.warnings
 	return c, nil
 }
 

@@ -11,9 +11,11 @@ import (
 
 // file is a configuration file whose keys are all known.
 type file struct {
-	path    string
-	top     settings
-	sources []section
+	path string
+	// warnings grow as its values are decoded.
+	warnings []string
+	top      settings
+	sources  []section
 }
 
 // section is one entry of the file's sources.
@@ -31,7 +33,7 @@ func readFile(path string) (*file, error) {
 	if err != nil || root == nil {
 		return f, err
 	}
-	if f.top, err = (value{name: "the file", file: path, node: root}).settings(topKeys()); err != nil {
+	if f.top, err = (value{name: "the file", file: path, node: root, warnings: &f.warnings}).settings(topKeys()); err != nil {
 		return nil, err
 	}
 	list, ok := f.top["sources"]

@@ -102,11 +102,8 @@ func TestValuesThatWouldBeMisreadAreRefused(t *testing.T) {
 	t.Setenv("WIKI_PASSWORD", "hunter2")
 	const source = "sources:\n- urls: a.example\n  username: u\n  "
 	for text, want := range map[string]string{
-		source + "exclude: {contains: “/drafts/”}":                                "typographic quotes",
-		source + "password: ‘hunter2’":                                            "typographic quotes",
 		source + "password: !hunter2":                                             "begins with !",
 		source + "password: !hunter2 too":                                         "begins with !",
-		source + "password: hunter2 #1":                                           "cut short by a #",
 		source + "password: $WIKI_PASSWORD":                                       "write ${WIKI_PASSWORD}",
 		source + "login_steps:\n  - fill: form #user":                             "fill is cut short by a #",
 		"{password: a,hunter2}":                                                   "has a comma",
@@ -126,4 +123,27 @@ func TestValuesThatWouldBeMisreadAreRefused(t *testing.T) {
 		"  password: ${WIKI_PASSWORD} #shared\n  wait_for: '[title=“a”]'\n  max_age: 30d")[0]
 	expect(t, "the password", got.Fetch.Password, "hunter2")
 	expect(t, "max_age", got.Updates.MaxAge, 30*24*time.Hour)
+}
+
+// Each of these may be a slip, and may be meant.
+func TestDoubtfulValuesAreTakenWithOneWarning(t *testing.T) {
+	for line, want := range map[string]string{
+		"exclude: {contains: “/drafts/”}": "rendex.yaml:1: contains is in typographic quotes",
+		"password: ‘hunter2’":             "rendex.yaml:1: password is in typographic quotes",
+		"password: hunter2 #since May":    "rendex.yaml:1: password is cut short by a #",
+		"password: hunter2 # since May":   "",
+		"password: '“hunter2”'":           "",
+		"user_agent: “One” and “another”": "",
+		"max_depth: !!int 3":              "",
+		"visible: !!bool false":           "",
+	} {
+		config, err := load(t, line+"\nsources: [{urls: a.example}, {urls: b.example}]")
+		if err != nil {
+			t.Fatalf("%q: %v", line, err)
+		}
+		got := strings.Join(config.Warnings, "\n")
+		if !strings.HasPrefix(got, want) || (got == "") != (want == "") || strings.Contains(got, "\n") || strings.Contains(got, "hunter2") {
+			t.Errorf("%q: got %q, want %q once and no secret", line, got, want)
+		}
+	}
 }

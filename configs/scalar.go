@@ -53,24 +53,32 @@ func (v value) decodeScalar(field reflect.Value) error {
 	return nil
 }
 
-var typographicQuotes = regexp.MustCompile(`^[“„‘].*[”“’]$`)
+var (
+	typographicQuotes = regexp.MustCompile(`^[“„‘][^“„”]*[”“’]$`)
+	standardTag       = regexp.MustCompile(`^!!(str|int|float|bool|timestamp)$`)
+)
 
-// checkQuoting refuses a value in the file that YAML reads as something else than was meant, for want of straight quotes.
+// checkQuoting looks for a value in the file that YAML reads as something else than was meant, for want of straight
+// quotes. It only warns of one that can well be meant as it stands.
 func (v value) checkQuoting() error {
 	text, comment := v.node.Value, v.node.LineComment
-	mayHoldHash := v.selector || isSelector(v.name) || (strings.HasSuffix(v.name, "password") && !strings.HasSuffix(text, "}"))
+	cutShort := len(comment) > 1 && comment[1] != ' ' // as in main #app
 	switch {
 	case v.file == "":
-	case v.node.Style&yaml.TaggedStyle != 0 && v.node.Tag != "!!str":
+	case v.node.Style&yaml.TaggedStyle != 0 && !standardTag.MatchString(v.node.Tag):
 		return v.errorf("begins with !, which YAML reads as a tag: put it in quotes")
 	case v.node.Style != 0:
+	case cutShort && (v.selector || isSelector(v.name)):
+		return v.errorf(cutByHash)
+	case cutShort && strings.HasSuffix(v.name, "password") && !strings.HasSuffix(text, "}"):
+		v.warn(cutByHash)
 	case typographicQuotes.MatchString(text):
-		return v.errorf(`is in typographic quotes, which would count as part of it: use " or '`)
-	case mayHoldHash && len(comment) > 1 && comment[1] != ' ': // as in main #app
-		return v.errorf("is cut short by a #: put it in quotes, or a space after the # of a comment")
+		v.warn(`is in typographic quotes, which count as part of it: put " or ' in their place or, to keep them, around them`)
 	}
 	return nil
 }
+
+const cutByHash = "is cut short by a #: put it in quotes, or a space after the # of a comment"
 
 // secondURL matches where another URL follows the first. Within a query, a comma and a URL may be a value.
 var secondURL = regexp.MustCompile(`(?i)(\s|^[^?]*[,;])https?://`)

@@ -19,13 +19,15 @@ type value struct {
 	keyLine int
 	// selector tells that the value is one, whatever its name.
 	selector bool
+	// warnings collects those of the whole file. It is nil outside one.
+	warnings *[]string
 }
 
 func (v value) child(name string, node *yaml.Node) value {
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
 	}
-	return value{name: name, file: v.file, node: node}
+	return value{name: name, file: v.file, node: node, warnings: v.warnings}
 }
 
 func (v value) place() string { return fmt.Sprintf("%s:%d", v.file, v.node.Line) }
@@ -41,6 +43,13 @@ func (v value) errorf(format string, args ...any) error {
 		return err
 	}
 	return fmt.Errorf("%s: %w", v.place(), err)
+}
+
+// warn notes that the value is valid, and may not say what was meant. A value is decoded many times.
+func (v value) warn(doubt string) {
+	if text := v.errorf("%s", doubt).Error(); v.warnings != nil && !slices.Contains(*v.warnings, text) {
+		*v.warnings = append(*v.warnings, text)
+	}
 }
 
 // decode replaces field with the value.
