@@ -34,6 +34,8 @@ type attempt struct {
 	returned bool
 	// waited is set once a provider's page has been given time to lead on.
 	waited bool
+	// evidence is set once the password has led to a page.
+	evidence Evidence
 }
 
 // signIn returns the page that a new login ended at. It is called with the gate locked, and works on a session of its own
@@ -68,7 +70,7 @@ func (l *Login) signIn(ctx context.Context, a attempt) (landed view, err error) 
 	l.sentPassword = l.sentPassword || a.sentPassword
 	likely := l.mayBePrivate(landed)
 	l.remember(func(m *Memory) {
-		m.SignedIn = true
+		m.SignedIn, m.Evidence = true, cmp.Or(a.evidence, m.Evidence)
 		if likely && m.LikelyURL == "" {
 			m.LikelyURL = landed.url
 		}
@@ -94,6 +96,12 @@ func (a *attempt) complete(ctx context.Context, transport http.RoundTripper) (vi
 	landed, err := a.look(ctx)
 	if err != nil { // the page may be a file, or on its way to another
 		return view{url: a.page.url(ctx)}, a.page.finish(ctx)
+	}
+	if a.sentPassword {
+		a.evidence = a.weigh(ctx, landed)
+	}
+	if a.evidence == NotShown && a.login.session.Memory().Evidence == Shown {
+		return view{}, a.failure(ctx, errNoLongerShown)
 	}
 	if !a.sentPassword || a.isInside(landed) {
 		return landed, a.page.finish(ctx)
@@ -152,6 +160,11 @@ func (a *attempt) announce(step string) {
 func (a *attempt) failure(ctx context.Context, cause error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
+	}
+	if errors.Is(cause, ErrRefused) {
+		if v, err := a.look(ctx); err == nil {
+			cause = cmp.Or(a.guard.exchanges.outage(v.screen), cause)
+		}
 	}
 	// A request that the guard stopped makes any login fail, and is the cause to name.
 	cause = cmp.Or(a.guard.stopped(), cause)

@@ -24,14 +24,14 @@ var (
 // buttonAfter returns the button that sends a field, or nil if Enter has to do.
 func (s *screen) buttonAfter(field *control) (best *control) {
 	const mostButtons = 30
-	bestScore, buttons := 0, 0
+	bestScore, buttons, hasSubmit := 0, 0, s.defaultButton(field) != nil
 	for _, c := range s.controls[slices.Index(s.controls, field)+1:] {
 		// A page may have no form, or one around all of it. Then the next field begins another group.
 		if c.takesText() && best != nil && (field.form == nil || saysOnlySignIn(best.label)) {
 			break
 		}
 		inForm := c.form == field.form || (c.form == nil && c.attr("form") != "")
-		if !c.isButton() || !inForm {
+		if !c.isButton() || !inForm || (hasSubmit && c.leadsAway()) {
 			continue
 		}
 		if score := submitScore(c); score > bestScore {
@@ -42,6 +42,11 @@ func (s *screen) buttonAfter(field *control) (best *control) {
 		}
 	}
 	return best
+}
+
+// defaultButton returns the button that Enter in a field presses, or nil.
+func (s *screen) defaultButton(field *control) *control {
+	return cmp.Or(s.where(func(c *control) bool { return c.kind == "submit" && c.form != nil && c.form == field.form })...)
 }
 
 // submitScore rates a button as the one that sends a login. It is zero for one that does not.
@@ -102,6 +107,9 @@ func (s *screen) buttonNamed(name *regexp.Regexp) *control {
 func (s *screen) consentButton() *control {
 	if later := s.buttonNamed(postponeWords); later != nil {
 		return later
+	}
+	if s.asksToCommit() {
+		return nil
 	}
 	for _, kinds := range [][]string{{"submit", "button"}, {"link"}} {
 		found := s.where(func(c *control) bool {

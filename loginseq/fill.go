@@ -103,6 +103,9 @@ func (a *attempt) release(ctx context.Context, value, origin string, intoPasswor
 	if (describeValue(value) != "" || intoPasswordField) && !l.owns(origin) {
 		return "", notAllowed(origin)
 	}
+	if describeValue(value) != "" {
+		a.guard.exchanges.forget()
+	}
 	switch value {
 	case UsernameValue:
 		if l.opts.Username == "" {

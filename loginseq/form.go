@@ -82,6 +82,9 @@ func (s *screen) passwordField() (best *control) {
 	passwords := s.where(func(c *control) bool { return c.kind == "password" && c.takesText() && !isCode(c) })
 	bestScore := 0
 	for _, c := range passwords[:min(len(passwords), mostRivals)] {
+		if s.changesAccount(c) {
+			continue
+		}
 		score := 1
 		if button := s.buttonAfter(c); button != nil && signInWords.MatchString(button.label) {
 			score += 4
@@ -154,7 +157,7 @@ func (s *screen) firstStepField() *control {
 	})
 	for _, c := range names[:min(len(names), mostRivals)] {
 		button := s.buttonAfter(c)
-		if button != nil && registerWords.MatchString(button.label) {
+		if (button != nil && registerWords.MatchString(button.label)) || s.changesAccount(c) {
 			continue
 		}
 		if strings.Contains(c.attr("autocomplete"), "username") || s.speaksOfSignIn(c) {

@@ -17,6 +17,8 @@ const largestGuardedBody = 8 << 20
 // have it, whether a form, a script or a redirect makes it.
 type guard struct {
 	login *Login
+	// exchanges are those with the origins that may have it.
+	exchanges exchanges
 
 	mu sync.Mutex
 	// typed holds the secrets that the page has been given.
@@ -61,28 +63,41 @@ func (g *guard) redact(text string) string {
 }
 
 func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
-	if g.login.owns(req.URL.String()) {
+	req, sent, whole, err := transcribe(req)
+	if err != nil {
+		return nil, err
+	}
+	switch holdsSecret := NewRedactor(g.secrets()...).Holds(sent); {
+	case g.login.owns(req.URL.String()):
+		return g.exchanges.send(g.login.site.Transport, req, holdsSecret)
+	case whole && !holdsSecret:
 		return g.login.site.Transport.RoundTrip(req)
+	case req.Body != nil:
+		_ = req.Body.Close()
 	}
-	sent := bytes.NewBufferString(req.URL.String() + "\n")
-	_ = req.Header.Write(sent)
-	head := sent.Len()
-	if req.Body != nil {
-		_, err := io.Copy(sent, io.LimitReader(req.Body, largestGuardedBody))
-		if err = errors.Join(err, req.Body.Close()); err != nil {
-			return nil, err
-		}
-		req = req.Clone(req.Context())
-		req.Body = io.NopCloser(bytes.NewReader(sent.Bytes()[head:]))
-	}
-	if sent.Len()-head < largestGuardedBody && !NewRedactor(g.secrets()...).Holds(sent.String()) {
-		return g.login.site.Transport.RoundTrip(req)
-	}
-	err := notAllowed(originOf(req.URL.String()))
+	err = notAllowed(originOf(req.URL.String()))
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.refusal == nil {
 		g.refusal = err
 	}
 	return nil, err
+}
+
+// transcribe returns a request to send in req's place, and all that it holds, unless that is not whole for its size.
+func transcribe(req *http.Request) (_ *http.Request, text string, whole bool, err error) {
+	sent := bytes.NewBufferString(req.URL.String() + "\n")
+	_ = req.Header.Write(sent)
+	head := sent.Len()
+	if body := req.Body; body != nil && body != http.NoBody {
+		if _, err := io.Copy(sent, io.LimitReader(body, largestGuardedBody)); err != nil {
+			return nil, "", false, errors.Join(err, body.Close())
+		}
+		req = req.Clone(req.Context())
+		req.Body = struct {
+			io.Reader
+			io.Closer
+		}{io.MultiReader(bytes.NewReader(sent.Bytes()[head:]), body), body}
+	}
+	return req, sent.String(), sent.Len()-head < largestGuardedBody, nil
 }

@@ -64,7 +64,7 @@ type Verdict struct {
 
 // Judge looks for the signs of a lost login. Only the answers of the source's and the login's own origins can be such.
 func (l *Login) Judge(a Answer) Verdict {
-	if a.Status == 0 || a.Status == http.StatusTooManyRequests || a.Status >= http.StatusInternalServerError {
+	if isOutage(a.Status) {
 		return Verdict{Standing: Unknown}
 	}
 	if !l.IsSet() {

@@ -103,10 +103,12 @@ func (l *Login) begin(ctx context.Context) error {
 	defer l.gate.Unlock()
 	if !l.begun {
 		l.begun = true
-		if l.canSignIn() && l.generation == 0 && (l.opts.Force || !l.session.Memory().SignedIn) {
+		memory := l.session.Memory()
+		fresh := l.opts.Force || memory.IsUnproven()
+		if l.canSignIn() && l.generation == 0 && (fresh || !memory.SignedIn) {
 			// What was known to need the old login says nothing until it has been read under this one.
 			l.remember(func(m *Memory) { m.GoodURL, m.LikelyURL = "", "" })
-			_, l.fatal = l.signIn(ctx, attempt{fresh: l.opts.Force})
+			_, l.fatal = l.signIn(ctx, attempt{fresh: fresh})
 		}
 	}
 	return l.fatal

@@ -42,16 +42,19 @@ func (a *attempt) isInside(v view) bool {
 	if !l.isSiteOrigin(v.url) || v.status >= http.StatusBadRequest {
 		return false
 	}
-	links := v.where(func(c *control) bool { return c.kind == "link" && !c.hidden })
-	return v.offersSignOut() || (len(links) >= fewestSiteLinks && !l.isLoginURL(v.url) && !l.offersLogin(v.url, v.screen))
+	return v.offersSignOut() || (v.hasSiteLinks() && !l.isLoginURL(v.url) && !l.offersLogin(v.url, v.screen))
+}
+
+func (s *screen) hasSiteLinks() bool {
+	return len(s.where(func(c *control) bool { return c.kind == "link" && !c.hidden })) >= fewestSiteLinks
 }
 
 // failureOn returns the error for a page without a form that shows that the login did not work, or nil.
 func (a *attempt) failureOn(v view) error {
 	l := a.login
 	switch stopped := a.guard.stopped(); {
-	case v.status >= http.StatusInternalServerError:
-		return fmt.Errorf("the page answers with status %d: try again later", v.status)
+	case v.status != 0 && isOutage(v.status):
+		return outageError(v.status)
 	case v.offersSignOut():
 		return nil
 	case stopped != nil && (!l.isSiteOrigin(v.url) || l.isLoginURL(v.url)):

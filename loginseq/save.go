@@ -19,6 +19,8 @@ type Memory struct {
 	LastCodeStep int64
 	// SignedIn is set once a login has been made or imported.
 	SignedIn bool
+	// Evidence is that of the last login with a password.
+	Evidence Evidence
 	// GoodURL is a page that can be read while signed in, and not otherwise. Until one is known, LikelyURL is a page
 	// that was read and may be such.
 	GoodURL, LikelyURL string

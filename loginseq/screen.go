@@ -30,7 +30,9 @@ type control struct {
 	kind string
 	// label is the text that names the control to a person. hints adds the names that its author gave it.
 	label, hints string
-	hidden       bool
+	// heading is the last one that is shown before the control.
+	heading string
+	hidden  bool
 	// form is the form element around the control, or nil.
 	form *html.Node
 }
@@ -52,9 +54,16 @@ func (c *control) takesText() bool {
 	return !c.hidden && !locked && slices.Contains([]string{"text", "email", "tel", "number", "password"}, c.kind)
 }
 
-// mustBeTicked tells whether the control is a box without which its form cannot be sent.
+// mustBeTicked tells whether the control is a box without which its form cannot be sent, and which costs nothing.
 func (c *control) mustBeTicked() bool {
-	return c.kind == "checkbox" && c.form != nil && c.has("required") && !c.has("checked") && !c.has("disabled")
+	required := c.kind == "checkbox" && c.form != nil && c.has("required") && !c.has("checked") && !c.has("disabled")
+	return required && !costWords.MatchString(c.label) && !price.MatchString(c.label)
+}
+
+// leadsAway tells whether the control is a link to another page, as opposed to one that a script uses as a button.
+func (c *control) leadsAway() bool {
+	href := strings.ToLower(strings.TrimSpace(c.attr("href")))
+	return c.kind == "link" && href != "" && !c.has("onclick") && !strings.HasPrefix(href, "#") && !strings.HasPrefix(href, "javascript:")
 }
 
 // sameAs tells whether c is other, in a later reading of the page.
@@ -117,6 +126,7 @@ type screenReader struct {
 	controls                 []*control
 	words                    int
 	title, headings, notices strings.Builder
+	lastHeading              string
 	// labels holds the text of each label element, by the id that it is for.
 	labels map[string]string
 }
@@ -142,7 +152,11 @@ func (r *screenReader) walk(n *html.Node, in surroundings) {
 
 func (r *screenReader) readElement(n *html.Node, in surroundings) {
 	if c := newControl(n, in); c != nil {
+		c.heading = r.lastHeading
 		r.controls = append(r.controls, c)
+	}
+	if !in.hidden && slices.Contains([]string{"h1", "h2", "h3", "legend"}, n.Data) {
+		r.lastHeading = textOf(n)
 	}
 	switch n.Data {
 	case "label":

@@ -130,7 +130,8 @@ func (a *attempt) moveOn(ctx context.Context, v view) (more bool, err error) {
 		return true, a.page.open(ctx, target)
 	}
 	// A provider's page with nothing to click may lead on by itself, later than a page is waited for.
-	if a.hasSentProof() && !a.waited && !l.isSiteOrigin(v.url) && !slices.ContainsFunc(v.controls, (*control).isButton) {
+	_, scripted := a.page.(*browserPage)
+	if scripted && a.hasSentProof() && !a.waited && !l.isSiteOrigin(v.url) && !slices.ContainsFunc(v.controls, (*control).isButton) {
 		a.waited = true
 		a.announce("wait for the page to lead on")
 		return true, a.page.wait(ctx, mostPolls*screenPoll)
@@ -160,6 +161,10 @@ func (a *attempt) hasArrived(v view) bool {
 	}
 	// With nothing sent, it takes a way back from the login page, by a provider that remembers the browser.
 	ledBack := !l.isLoginURL(v.url) && withoutQuery(v.url) != withoutQuery(l.opts.URL) && v.signInButton() == nil
+	// A name that the site does not know may lead to an offer of an account.
+	if a.sentUsername && !v.hasSiteLinks() && v.asksToCommit() {
+		ledBack = false
+	}
 	return a.hasSentProof() || ledBack || v.offersSignOut()
 }
 

@@ -37,8 +37,10 @@ const (
 type loginSite struct {
 	first, second, after, refusal, home string
 	refusalStatus                       int
-	steps                               []Step
-	atProvider, inChrome                bool
+	// session, if set, answers the password in place of the site.
+	session              http.HandlerFunc
+	steps                []Step
+	atProvider, inChrome bool
 }
 
 // signIn returns how often the site was sent a password, and whether the login ended with its cookie.
@@ -66,6 +68,8 @@ func (s loginSite) signIn(t *testing.T, password string) (tries int, signedIn bo
 	mux.HandleFunc("/session", func(w http.ResponseWriter, r *http.Request) {
 		sent.Add(1)
 		switch {
+		case s.session != nil:
+			s.session(w, r)
 		case r.FormValue("pass") != rightPassword || r.FormValue("user") != "reader":
 			http.SetCookie(w, &http.Cookie{Name: "failures", Value: "1"})
 			show(w, cmp.Or(s.refusalStatus, http.StatusOK), cmp.Or(s.refusal, passwordForm))
@@ -128,6 +132,10 @@ func TestStandardLoginPassesTheScreensOfCommonProducts(t *testing.T) {
 		"a button with an address of its own": {
 			first: `<form method=post action=/astray>` + fields + `<button>SSO login</button><button formaction=/session>Log in</button></form>`,
 		},
+		"a form to sign up before it": {
+			first: `<form method=post action=/astray>` + fields + `<button>Create account</button><a href=/login>Sign in</a></form>` + passwordForm,
+		},
+		"an invitation above it":          {first: `<h2>Create an account for free</h2>` + passwordForm},
 		"a home page about failed logins": {home: `<li>VPN login failed after the update`},
 		"a home page that takes a code":   {home: `<form action=/astray><label>Project code <input name=code></label></form>`},
 		"a dialog, locked fields, a required box and other buttons": {
@@ -172,6 +180,70 @@ func TestLoginThatDoesNotReachTheSiteIsARefusal(t *testing.T) {
 			tries, _, err := c.site.signIn(t, c.password)
 			if !errors.Is(err, ErrRefused) || !strings.Contains(err.Error(), c.want) || tries != 1 {
 				t.Errorf("got %v after %d tries, want a refusal with %s after one", err, tries, c.want)
+			}
+		})
+	}
+}
+
+func TestStandardLoginChangesNoAccountAndBuysNothing(t *testing.T) {
+	const (
+		form   = `<form method=post action=/astray>`
+		secret = `<input name=pass type=password>`
+		name   = `<h1>Sign in</h1><form action=/second><input name=user></form>`
+	)
+	for title, site := range map[string]loginSite{
+		"a form to sign up":         {first: `<h1>Create your account</h1>` + form + `<input name=user>` + secret + `<button>Continue</button></form>`},
+		"a password for a new name": {first: name, second: `<h1>Choose a password</h1>` + form + secret + `<button>Continue</button></form>`},
+		"a single new password":     {first: form + secret + `<button>Reset password</button></form>`},
+		"a forgotten password":      {first: `<title>Login</title>` + form + `<input name=email><button>Send reset link</button></form>`},
+		"an offer of an account":    {first: name, second: `<p>That name is not known. Create one?</p>` + form + `<button>Yes</button></form>`},
+		"an offer of a reset":       {after: `<h1>Reset your password</h1>` + form + `<button>Continue</button></form>`, atProvider: true},
+		"a price":                   {after: `<p>A seat costs $20 a month.</p>` + form + `<button>Accept</button></form>`, atProvider: true},
+		"a deletion":                {after: `<h1>Delete your other profile?</h1>` + form + `<button>Confirm</button></form>`, atProvider: true},
+	} {
+		t.Run(title, func(t *testing.T) {
+			if _, signedIn, err := site.signIn(t, rightPassword); err == nil || signedIn {
+				t.Errorf("signed in is %v, with the error %v", signedIn, err)
+			}
+		})
+	}
+}
+
+// A refusal pauses a schedule until a person comes, which an outage must not.
+func TestOutageDuringALoginIsNoRefusal(t *testing.T) {
+	scripted := func(then string) string {
+		return passwordForm + `<p id=say></p><script>document.forms[0].onsubmit = e => {
+			e.preventDefault()
+			fetch('/session', {method: 'POST', body: new URLSearchParams(new FormData(e.target))}).finally(() => {` + then + `})
+		}</script>`
+	}
+	const complain = `say.textContent = 'Login failed'`
+	answer := func(status int) http.HandlerFunc {
+		return func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "Sorry", status) }
+	}
+	steps := []Step{
+		{Fill: []render.Selector{"[name=pass]"}, Value: PasswordValue}, {Press: "Enter"}, {WaitURL: "*/dashboard", Timeout: time.Millisecond},
+	}
+	for name, c := range map[string]struct {
+		site    loginSite
+		refused bool
+	}{
+		"too many requests":   {site: loginSite{session: answer(http.StatusTooManyRequests)}},
+		"a script gets a 503": {site: loginSite{inChrome: true, first: scripted(complain), session: answer(http.StatusServiceUnavailable)}},
+		"a script gets a 401": {site: loginSite{inChrome: true, first: scripted(complain), session: answer(http.StatusUnauthorized)}, refused: true},
+		"the next page's data is down": {site: loginSite{
+			inChrome: true, steps: steps, first: scripted(`e.target.remove(); fetch('/session')`),
+			session: func(w http.ResponseWriter, r *http.Request) {
+				if r.Method == http.MethodGet {
+					w.WriteHeader(http.StatusBadGateway)
+				}
+			},
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, _, err := c.site.signIn(t, rightPassword)
+			if errors.Is(err, ErrRefused) != c.refused || strings.Contains(fmt.Sprint(err), "try again later") == c.refused {
+				t.Errorf("got %v, and want a refusal: %v", err, c.refused)
 			}
 		})
 	}
