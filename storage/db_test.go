@@ -251,3 +251,19 @@ func TestReadersDoNotWaitForAWriter(t *testing.T) {
 	expect(t, "during a write", find(reader, "lion"), "a")
 	check(errors.Join(reader.Close(), tx.Rollback()))
 }
+
+func TestAFileThatIsUpgradedWhileOpenIsLeftAlone(t *testing.T) {
+	for _, upgrade := range []string{`PRAGMA user_version = 1000`, `UPDATE analyzer SET version = 1000`} {
+		db := newDB(t)
+		documents := []Document{{URL: origin, Content: Content{Text: "lion"}}}
+		check(db.Push(t.Context(), "docs", documents))
+		execute(db.path, upgrade+`; UPDATE records SET records = x'0102030405'`) // sealed for another version
+		viewErr := db.View(t.Context(), func(string) bool { return true }, func(*View) error { return nil })
+		pushErr := db.Push(t.Context(), "docs", documents)
+		var untouched bool
+		check(db.readers.QueryRow(`SELECT version > 0 AND records = x'0102030405' FROM analyzer, records`).Scan(&untouched))
+		if !errors.Is(viewErr, errUpgraded) || !errors.Is(pushErr, errUpgraded) || !untouched {
+			t.Errorf("after %s: a search got %v, a push got %v, and the index is untouched: %t", upgrade, viewErr, pushErr, untouched)
+		}
+	}
+}

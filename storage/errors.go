@@ -21,7 +21,10 @@ var (
 	ErrWrongKey      = errors.New("the saved cookies were encrypted with another key")
 )
 
-var errFolder = errors.New("is a folder: give --db the name of a file")
+var (
+	errFolder   = errors.New("is a folder: give --db the name of a file")
+	errUpgraded = errors.New("a newer Rendex has upgraded it meanwhile: start this command or server again with that Rendex")
+)
 
 // SQLite's result codes. The driver names them only in a build with cgo.
 const (

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 	"time"
+
+	"github.com/rendex/rendex/storage/analyze"
 )
 
 // applicationID marks the file as ours in SQLite's header. It spells "Rndx".
@@ -65,6 +67,22 @@ func readFormat(ctx context.Context, q querier, newest int) (int, error) {
 		return 0, ErrNewerFormat
 	}
 	return format, nil
+}
+
+// checkNotUpgraded returns errUpgraded if a newer Rendex has opened the file since this one did. Each would take the
+// other's search index for a damaged one, and they would rebuild it in turns.
+func checkNotUpgraded(ctx context.Context, q querier) error {
+	steps, err := migrations.ReadDir("migrations")
+	if err != nil {
+		return err
+	}
+	var upgraded bool
+	err = q.QueryRowContext(ctx, `SELECT user_version > ? OR version > ? FROM pragma_user_version, analyzer`,
+		len(steps), analyze.Version).Scan(&upgraded)
+	if upgraded {
+		return errUpgraded
+	}
+	return err
 }
 
 // enterWAL tries again by itself: when two processes switch a new file at once, SQLite refuses one without waiting.

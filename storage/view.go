@@ -45,6 +45,9 @@ func (db *DB) View(ctx context.Context, pass func(source string) bool, read func
 		return read(v)
 	})
 	if errors.Is(err, errDamaged) {
+		if err := checkNotUpgraded(ctx, db.readers); err != nil {
+			return db.explain(err)
+		}
 		if _, err := db.writer.ExecContext(ctx, `UPDATE analyzer SET version = 0`); err != nil {
 			return db.explain(fmt.Errorf("%w, and cannot be rebuilt: %w", errDamaged, err))
 		}

@@ -30,6 +30,9 @@ func (r *Run) write(ctx context.Context, work func(context.Context, *writer) err
 		}
 		// Cancelling rolls the transaction back. The statements need not watch for it, which costs each a goroutine.
 		ctx := context.WithoutCancel(ctx)
+		if err := checkNotUpgraded(ctx, tx); err != nil {
+			return err
+		}
 		if err := work(ctx, w); err != nil {
 			return err
 		}
