@@ -17,12 +17,13 @@ const (
 )
 
 // selectVariants pairs the pages of the source ?1 with their canonical pages of the same title, where the two have one
-// path or their texts differ in length by up to ?2. A site's root is left out of the latter, as an app names it on
-// every page.
+// path or their texts differ in length by up to ?2. The latter leaves out a site's root, which an app names on every page,
+// and a page with other fields or with sub-items, which its text does not speak for.
 const selectVariants = `
 	SELECT d.id, d.likeness, c.likeness, d.text, c.text,
 		instr(d.url, '?') AND substr(d.url, 1, instr(d.url, '?')) = substr(c.url || '?', 1, instr(d.url, '?')) AS one_path,
-		octet_length(d.text) - octet_length(c.text) BETWEEN 1 AND ?2 AND c.url GLOB '*://*/?*' AS little_longer
+		octet_length(d.text) - octet_length(c.text) BETWEEN 1 AND ?2 AND c.url GLOB '*://*/?*' AND d.fields = c.fields
+			AND NOT EXISTS (SELECT 1 FROM documents WHERE parent = d.id AND parent <> 0) AS little_longer
 	FROM documents d CROSS JOIN documents c ON c.source_id = d.source_id AND c.url = d.canonical
 	WHERE d.source_id = ?1 AND d.canonical NOT IN ('', d.url) AND c.canonical IN ('', c.url)
 		AND d.likeness <> c.likeness AND d.title = c.title AND (one_path OR little_longer)`

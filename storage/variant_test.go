@@ -32,3 +32,22 @@ func TestAVariantOfItsCanonicalPageIsHidden(t *testing.T) {
 		}
 	}
 }
+
+func TestOneLineMoreHidesNoFieldOrSubItem(t *testing.T) {
+	text := strings.Repeat("A shirt of cotton. ", 30)
+	for name, variant := range map[string]Content{
+		"a field":    {Fields: Fields{"colour": {{Text: "crimson"}}}},
+		"a sub-item": {Items: []Item{{URL: page("shirt/2#care").URL, Content: Content{Text: "crimson"}}}},
+	} {
+		db := newDB(t)
+		run := begin(t, db)
+		variant.Text = text + "\nIn stock"
+		store(run,
+			Visit{Target: page("shirt"), Outcome: Indexed, Content: &Content{Text: text}},
+			Visit{Target: page("shirt/2"), Outcome: Indexed, Content: &variant, Canonical: page("shirt").URL})
+		must(run.Finish(t.Context(), false))
+		if len(find(db, "crimson")) != 1 {
+			t.Errorf("%s was lost", name)
+		}
+	}
+}
