@@ -21,7 +21,10 @@ var (
 var (
 	// needsSorting matches a union or a position, in an expression whose quotes are masked.
 	needsSorting = regexp.MustCompile(`\||\[\s*\d|position\(|last\(`)
-	numberAtEnd  = regexp.MustCompile(`\[\d+\]$`)
+	// descendsTwice matches a descendant axis before another, where the library may skip nodes that lie in others.
+	descendsTwice  = regexp.MustCompile(`descendant(?:-or-self)?::.*(?://|descendant)`)
+	descendantStep = regexp.MustCompile(`^descendant(?:-or-self)?::`)
+	numberAtEnd    = regexp.MustCompile(`\[\d+\]$`)
 )
 
 // union is one or more paths.
@@ -40,8 +43,14 @@ type step struct {
 }
 
 func newStep(text string) step {
-	// The library counts the siblings again for each one that it compares with last(), except in a second predicate.
-	if strings.Contains(text, "last(") {
+	// first ends with the first predicate, and is empty if there is none.
+	first := text[:strings.IndexByte(maskBrackets(text, false), ']')+1]
+	switch {
+	case descendantStep.MatchString(text) && first != "" && first != text:
+		// On this axis the library counts a second predicate's positions at each depth apart, except after parentheses.
+		text = "(" + first + ")" + text[len(first):]
+	case strings.Contains(first, "last("):
+		// The library counts the siblings again for each one that it compares with last(), except in a second predicate.
 		text = strings.Replace(text, "[", "[true()][", 1)
 	}
 	return step{newCompiledXPath(text), numberAtEnd.MatchString(text)}

@@ -14,7 +14,7 @@ func TestWorkInATableGrowsWithItsRows(t *testing.T) {
 	for text, want := range map[string]int{
 		"//tr/td[2]": rows, "//td[last()]": rows, "//th | //td": 4 * rows, "//td[position() > 1]": 2 * rows, "(//tr/td)[1]/a": 1,
 		"id('t')/tbody/tr[position() > 1]/td[1]/a/@href": rows - 1, "//th/following-sibling::td[1]": rows, "(//tr/td[2])[last()]": 1,
-		"//tr[last()]/td": 3, "//tr/following-sibling::tr[1]": rows - 1,
+		"id('t')/descendant::td[a][last()]": 1, "//tr[last()]/td": 3, "//tr/following-sibling::tr[1]": rows - 1,
 	} {
 		s, err := Compile(text)
 		if err != nil {
@@ -30,9 +30,11 @@ func TestWorkInATableGrowsWithItsRows(t *testing.T) {
 func TestStepsGiveWhatTheWholeExpressionDoes(t *testing.T) {
 	root := parse(t, page)
 	step := rapid.Custom(func(t *rapid.T) string {
-		return rapid.SampledFrom([]string{"", "", "", "/", "/", "/parent::", "ancestor::", "preceding-sibling::", "following-sibling::"}).Draw(t, "axis") +
+		return rapid.SampledFrom([]string{"", "", "", "/", "/", "/parent::", "ancestor::", "preceding-sibling::", "following-sibling::",
+			"self::", "ancestor-or-self::", "following::", "preceding::"}).Draw(t, "axis") +
 			rapid.SampledFrom([]string{"*", "*", "p", "td", "text()"}).Draw(t, "test") +
-			rapid.SampledFrom([]string{"", "", "[1]", "[2]", "[last() - 1]", "[last()]", "[position() > 1][1]", "[a | b]", "[. != '/|]']"}).Draw(t, "predicate")
+			rapid.SampledFrom([]string{"", "", "[1]", "[2]", "[last() - 1]", "[last()]", "[position() > 1][1]", "[a | b]", "[. != '/|]']"}).Draw(t, "predicate") +
+			rapid.SampledFrom([]string{"", "", "", "[2]", "[last()]"}).Draw(t, "second predicate")
 	})
 	path := rapid.Custom(func(t *rapid.T) string {
 		return rapid.SampledFrom([]string{"//*/", ".//tr/", "/html/body/", "(//td | //p)[2]/", "(//table)[last()]/"}).Draw(t, "start") +
@@ -45,4 +47,29 @@ func TestStepsGiveWhatTheWholeExpressionDoes(t *testing.T) {
 			t.Fatalf("%s: got %v, want %v", text, got, want)
 		}
 	})
+}
+
+// The library errs on the descendant axis, so it cannot be the measure here.
+func TestPositionsAmongDescendantsCountThroughAllDepths(t *testing.T) {
+	root := parse(t, `<div class=x><p class=x>1</p><div><p class=x><b>2</b></p><div><p>3</p></div></div><p class=x>4</p></div>`)
+	for text, want := range map[string]string{
+		"//body/descendant::p[@class][2]":                      "2",
+		"//body/descendant::p[position() > 1][2]":              "3",
+		"//div/descendant::p[1][last()]":                       "1 2 3",
+		"//body/descendant-or-self::p[position() < 3][last()]": "2",
+		"descendant-or-self::*[@class]/descendant::b":          "2",
+		"//descendant::*[@class]//b":                           "2",
+	} {
+		e, err := compileXPath(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		for _, match := range e.find(new(Search), root) {
+			got = append(got, (&navigator{search: new(Search), position: position{node: match.Node}}).Value())
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %q, want %s", text, got, want)
+		}
+	}
 }

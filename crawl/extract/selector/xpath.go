@@ -20,14 +20,14 @@ var (
 	idCall     = regexp.MustCompile(`(^|[^\w:.-])id\(\s*('_*'|"_*")\s*\)`)
 	nameBefore = regexp.MustCompile(`([\w-]+)\s*$`)
 	// descendants matches a path that the library follows in document order anyway.
-	descendants    = regexp.MustCompile(`^\.?(?://[\w*-]+(?:\[[^\[\]]*\])*)+$`)
+	descendants    = regexp.MustCompile(`^\.?(?:(?://|^descendant(?:-or-self)?::)[\w*-]+(?:\[[^\[\]]*\])*)+$`)
 	attributeAtEnd = regexp.MustCompile(`(?:@|attribute::)[\w:*-]+$`)
 )
 
 // expression is an XPath.
 type expression struct {
 	whole *compiledXPath
-	// paths is set if the expression is faster taken step by step.
+	// paths is set if the expression is taken step by step.
 	paths      union
 	findsNodes bool
 }
@@ -69,7 +69,7 @@ func compileXPath(text string) (e *expression, err error) {
 		_, nodes := value.(*xpath.NodeIterator)
 		e.findsNodes = nodes && !attributeAtEnd.MatchString(text)
 	})
-	if needsSorting.MatchString(maskQuotes(text, false)) {
+	if masked := maskQuotes(text, false); needsSorting.MatchString(masked) || descendsTwice.MatchString(masked) {
 		e.paths = cutIntoSteps(text)
 	}
 	return e, nil
