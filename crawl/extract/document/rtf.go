@@ -204,7 +204,7 @@ var rtfCharacters = map[string]string{
 func (f *rtfFile) obey(token rtfToken, style *rtfStyle) {
 	const bodyLevel, macRoman = 9, 10000
 	switch token.word {
-	case "par", "sect", "page", "line", "cell", "row", "nestcell":
+	case "par", "sect", "page", "column", "line", "cell", "row", "nestcell":
 		style.to.end(token.word)
 	case "ansicpg":
 		f.codePage = token.number

@@ -20,8 +20,9 @@ const maxMarkdown, maxMarkdownSteps, maxMarkdownCells = 1 << 20, 1 << 30, 1 << 1
 
 func (c *conversion) readText(file File) error {
 	contentType := file.ContentType
-	if file.Kind.Name == "md" && !strings.Contains(strings.ToLower(contentType), "charset") {
-		contentType = "text/markdown; charset=utf-8" // as the programs that publish it assume
+	// Today's editors save UTF-8. HTML under the extension of Word or Excel has a meta tag to say what it is in.
+	if file.Kind.family != compoundFamily && !strings.Contains(strings.ToLower(contentType), "charset") {
+		contentType = "text/plain; charset=utf-8"
 	}
 	encoding, _, _ := charset.DetermineEncoding(file.Body, contentType)
 	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), file.Body)

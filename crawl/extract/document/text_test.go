@@ -27,8 +27,11 @@ func TestEncodingOfText(t *testing.T) {
 	late := strings.Repeat("a ", 1000)
 	for _, c := range []struct{ name, contentType, body string }{
 		{"a.txt", "", "né."},
-		{"a.txt", "", "n\xe9."},
-		{"a.txt", "", late + "n\xe9."},
+		{"a.txt", "", late + "né."},
+		{"a.txt", "text/plain", late + "né."},
+		{"a.txt", "text/plain", "<meta charset=koi8-r> né."},
+		{"a.txt", "text/plain", "\xff né."},
+		{"a.txt", "text/plain; charset=windows-1252", late + "n\xe9."},
 		{"a.txt", "text/plain; charset=UTF-8", late + "né."},
 		{"a.txt", "text/plain; charset=iso-8859-1", "\ufeff" + late + "né."},
 		{"a.md", "text/plain", late + "né."},
