@@ -59,8 +59,8 @@ const (
 	traitCode
 	traitListing
 	traitNote
-	// traitKey is a key to press.
-	traitKey
+	// traitHelpKey is the key ?, by which a site lists its keyboard shortcuts.
+	traitHelpKey
 	// traitSearch is a field for searching.
 	traitSearch
 	traitTextArea
@@ -73,6 +73,9 @@ const (
 	traitNext
 	traitPrevious
 	traitUp
+	// traitSaysNext and traitSaysPrevious are links that have only their words to show where they lead.
+	traitSaysNext
+	traitSaysPrevious
 	// traitDialog is a dialog by its tag or role, and traitPopup is only named like one.
 	traitDialog
 	traitPopup
@@ -85,6 +88,8 @@ const (
 	traitNamesCookie
 	traitAccept
 	traitCopyright
+	// traitCredit names what something was made with, which may be the site.
+	traitCredit
 	traitFrame
 	traitSVG
 )
@@ -97,6 +102,9 @@ func classify(n *html.Node) (k kind, t trait) {
 	k, t = byTag(n.Data)
 	if t.any(traitCode) {
 		return k, t
+	}
+	if n.Data == "kbd" && n.FirstChild != nil && n.FirstChild.Data == "?" {
+		return k, traitHelpKey
 	}
 	var named kind
 	if strings.Contains(n.Data, "-") {
@@ -161,8 +169,6 @@ func byTag(tag string) (kind, trait) {
 		return kindNone, traitParagraph
 	case "code":
 		return kindNone, traitCode
-	case "kbd":
-		return kindNone, traitKey
 	case "pre":
 		return kindNone, traitCode | traitListing
 	case "textarea":

@@ -12,6 +12,8 @@ type judge struct {
 	*survey
 	page             tally
 	headers, footers int
+	// credits counts the footers that say what something was made with.
+	credits int
 }
 
 // siteParts returns the outermost elements that belong to the site, in order.
@@ -19,7 +21,11 @@ func (s *survey) siteParts(page tally) []*html.Node {
 	j := judge{survey: s, page: page}
 	slices.SortFunc(s.suspects, func(a, b suspect) int { return a.first - b.first })
 	for i := range s.suspects {
-		switch c := &s.suspects[i]; {
+		c := &s.suspects[i]
+		if c.kind == kindFooter && c.holds.any(traitCredit) && !c.within.any(traitFooter) {
+			j.credits++
+		}
+		switch {
 		case c.inContent() || c.within.any(traitSection|traitHeader|traitFooter):
 		case c.kind == kindHeader:
 			j.headers++
@@ -86,9 +92,10 @@ func (j *judge) goes(c *suspect) bool {
 		return j.isSiteMenu(c)
 	case kindSearch:
 		// Some frameworks put a form around the whole page.
-		return c.text <= maxLabel && c.plain() <= maxCaption && c.away == 0 && !c.holds.any(traitHeading)
+		return c.text <= maxLabel && c.plain() <= maxCaption && c.away == 0 && c.prose == 0 && !c.holds.any(traitHeading)
 	case kindReply:
-		return c.holds.any(traitTextArea) && c.text < minBulk && c.headings <= 1 && !c.holds.any(traitArticle)
+		// A list or an article within it holds the comments themselves.
+		return c.holds.any(traitTextArea) && c.text < minBulk && c.headings <= 1 && !c.inner.any(traitArticle|traitSection)
 	case kindLinkBar:
 		// A minor heading may be that of a later section, such as the comments.
 		leads := j.beforeTitle(c) && (c.proseBefore == 0 || c.proseBefore <= maxLabel && (j.title.level <= 2 || j.outside(c)))
@@ -165,16 +172,19 @@ func (j *judge) framesPage(c *suspect) bool {
 }
 
 func (j *judge) isSiteFooter(c *suspect) bool {
+	endsPage := j.page.text-c.textBefore-c.text <= maxLabel
+	// A site links to its generator once, at the end. Each card of a portfolio may say what it was built with.
+	signed := c.holds.any(traitCopyright) || c.holds.any(traitCredit) && c.away > 0 && j.credits == 1 && endsPage
 	switch {
-	case c.holds.any(traitNote|traitArticle) || j.isBulk(c) && j.main == 0 && !c.holds.any(traitCopyright):
+	case c.holds.any(traitNote|traitArticle) || j.isBulk(c) && j.main == 0 && !signed:
 		return false
 	case c.inContent():
-		return (c.own.any(traitLandmark) || c.isLinkList()) && c.holds.any(traitCopyright) && !c.within.any(traitArticle)
+		return (c.own.any(traitLandmark) || c.isLinkList()) && signed && !c.within.any(traitArticle)
 	case c.own.any(traitLandmark):
 		return true
 	case c.within.any(traitSection):
-		return c.holds.any(traitCopyright) && j.page.text-c.textBefore-c.text <= maxLabel
-	case c.holds.any(traitCopyright) || c.isLinkList():
+		return signed && endsPage
+	case signed || c.isLinkList():
 		return true
 	case j.footers > 1:
 		// They may be those of cards.
@@ -198,7 +208,7 @@ func (j *judge) isSiteSidebar(c *suspect) bool {
 
 // isSiteDialog tells a dialog that searches the site or lists its keyboard shortcuts, and says little else.
 func (j *judge) isSiteDialog(c *suspect) bool {
-	return c.holds.any(traitSearch|traitKey) && !c.inContent() && c.text <= maxLabel
+	return c.holds.any(traitSearch|traitHelpKey) && !c.inContent() && c.text <= maxLabel
 }
 
 func (j *judge) isCookieBanner(c *suspect) bool {

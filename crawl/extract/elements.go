@@ -1,7 +1,9 @@
 package extract
 
 import (
+	"regexp"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/html"
 
@@ -96,7 +98,9 @@ func gapAround(n *html.Node) plain.Gap {
 			return plain.WordGap
 		}
 	case "sup":
-		return plain.SoftGap
+		if !endsShortForm(n) {
+			return plain.SoftGap
+		}
 	case "span", "a":
 		if class, _ := attr(n, "class"); namesLabel(class) {
 			return plain.SoftGap
@@ -106,6 +110,19 @@ func gapAround(n *html.Node) plain.Gap {
 		return plain.WordGap
 	}
 	return plain.NoGap
+}
+
+// shortForm matches the end of a number, a Roman one or an initial.
+var shortForm = regexp.MustCompile(`(?:\d|(?:^|\PL)(?:\p{Lu}|[IVX]+))$`)
+
+// endsShortForm tells the raised small letters of an ordinal or an abbreviation, as in 1ère, XIXe and Mlle.
+func endsShortForm(sup *html.Node) bool {
+	const longest = 12 // bytes
+	before, raised := sup.PrevSibling, sup.FirstChild
+	if before == nil || before.Type != html.TextNode || raised == nil || raised.Type != html.TextNode {
+		return false
+	}
+	return strings.TrimFunc(raised.Data, unicode.IsLower) == "" && shortForm.MatchString(before.Data[max(len(before.Data)-longest, 0):])
 }
 
 // namesLabel tells whether some classes are those of a label or a number that a style sets off from the word beside it.

@@ -56,8 +56,12 @@ func byWord(previous, word string) (kind, trait) {
 			return kindHeader, 0
 		}
 		return kindFooter, 0
-	case "respond", "commentform":
+	case "commentform":
 		return kindReply, 0
+	case "respond":
+		if previous == "" || previous == "comment" {
+			return kindReply, 0
+		}
 	case "form":
 		if previous == "comment" || previous == "comments" {
 			return kindReply, 0

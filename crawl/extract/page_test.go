@@ -70,6 +70,7 @@ func TestText(t *testing.T) {
 		"<p hidden>a<details><summary>b</summary>c</details>":                                               "a\nb\nc",
 		"<x-a>a</x-a><x-b>b</x-b><span data-rendex-block>c</span>d":                                         "a b\nc\nd",
 		"in&shy;dex&#x200b;ing&nbsp;&nbsp;a\x1b[2J":                                                         "indexing a[2J",
+		"1<sup>ère</sup> XIX<sup>e</sup> M<sup>lle</sup> H<sub>2</sub>O DNA<sup>a</sup> Acme<sup>TM</sup>":  "1ère XIXe Mlle H2O DNA a Acme TM",
 		"MySQL<sup>4</sup> 2<sup>48</sup> <sup>1</sup>Dept 9 m<sup>2</sup> 1<sup>st</sup> end.<sup>3</sup>": "MySQL 4 2 48 1 Dept 9 m2 1st end.3",
 		"<pre><span class=lineno>14</span>void <span class=n>f</span>2</pre>":                               "14 void f2",
 		"Größe<span class=badge>neu</span>, Wort<a class=footnote-ref>1</a>":                                "Größe neu, Wort 1",

@@ -46,6 +46,9 @@ func (c *suspect) hasButton() bool   { return c.links > c.away }
 // isPager tells a block of steps through a series from a list that ends with one.
 func (c *suspect) isPager() bool {
 	const shortStep = 6 // bytes, as in 12 or Older
+	if c.holds.all(traitSaysNext|traitSaysPrevious) && c.linked <= len("« Previous Next »")+len("12")*c.links {
+		return c.mostlyLinks() && !c.holds.any(traitHeading)
+	}
 	return c.holds.any(traitNext|traitPrevious) && c.links > 1 && c.mostlyLinks() && c.text <= maxLabel && !c.holds.any(traitHeading) &&
 		(c.links <= minLinks || c.holds.all(traitNext|traitPrevious) || c.holds.any(traitUp) || c.linked <= shortStep*c.links)
 }
@@ -55,7 +58,7 @@ var skipLink = regexp.MustCompile(`(?i)^(?:(?:skip|jump|go) to (?:the )?(?:main|
 
 // kindByShape recognises the parts of a site that have no telling name.
 func (c *suspect) kindByShape() kind {
-	if c.own.any(traitPopup) && c.holds.any(traitSearch|traitKey) {
+	if c.own.any(traitPopup) && c.holds.any(traitSearch|traitHelpKey) {
 		return kindDialog
 	}
 	switch c.node.Data {
