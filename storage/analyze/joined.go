@@ -30,7 +30,18 @@ func closesUp(form string, language Language) bool {
 	if !strings.ContainsAny(form, "-,.'") {
 		return false
 	}
-	return strings.Contains(form, "-") || closable.MatchString(form) || language != English && dottedThousands.MatchString(form)
+	return strings.Contains(form, "-") || closable.MatchString(form) && !spellsCommonWord(form) ||
+		language != English && dottedThousands.MatchString(form)
+}
+
+// spellsCommonWord tells the initials that, closed up, would find nearly every English page.
+func spellsCommonWord(initials string) bool {
+	switch strings.ReplaceAll(initials, ".", "") {
+	case "am", "an", "as", "at", "be", "by", "do", "go", "he", "if", "in", "is", "it", "me", "my", "no", "of", "on", "or",
+		"so", "to", "up", "us", "we":
+		return true
+	}
+	return false
 }
 
 func dropSign(r rune) rune {

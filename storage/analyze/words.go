@@ -12,7 +12,7 @@ import (
 
 // Version must grow whenever any document would be indexed differently. An index built under another version is
 // rebuilt from its stored documents when it is opened.
-const Version = 4
+const Version = 5
 
 // Words yields the start and end, in bytes, of each word of text. The nth is the one at [Token.Position] n. In a
 // script without spaces, each character is a word, and so is each emoji.

@@ -25,6 +25,8 @@ func TestAnotherWayOfWritingIsFound(t *testing.T) {
 		{"en", "Fixed in v2.4.1", "2.4.1|v2.4.1|2.4|V2.4", "2.4.2|2.41|241"},
 		{"en", "Fixed in version 2.4.1, 8 times", "v2.4.1|v2.4", "v8|v2.5"},
 		{"en", "Made in the U.S.A. by IBM", "usa|U.S.A.|I.B.M.", ""},
+		{"en", "Ask us about it, as I am in the UK", "U.K.", `U.S.|I.T.|"I.T."|a.m.|A.S.`},
+		{"en", "The U.S. desk for I.T. opens at 9 a.m.", "U.S.|i.t.|9 a.m.", "us|it|am"},
 		{"en", "Built on .NET in C# and C++", ".NET|.net|net|C#|c++", "F#"},
 		{"en", "Write to jane.doe+news@example.com", "jane.doe+news@example.com|@example.com|jane.doe", "john.doe@example.com"},
 		{"en", "The children’s books", "children's books|childrens book|children´s books|children`s books", ""},
