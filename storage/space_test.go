@@ -7,6 +7,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 )
 
 // SQLite reports a file that has reached max_page_count as it does a full disk.
@@ -102,6 +104,22 @@ func TestWhatIsErasedLeavesNoTrace(t *testing.T) {
 			t.Errorf("%d: the emptied source is still in the file", repeats)
 		}
 	}
+}
+
+// One packer serves a batch, and one unpacker an export, so neither may keep anything of the document before.
+func TestHTMLIsPackedAgainstItsOwnTextAlone(t *testing.T) {
+	var packer htmlPacker
+	var unpacker htmlUnpacker
+	texts := rapid.Custom(func(t *rapid.T) string {
+		return strings.Repeat(rapid.String().Draw(t, "unit"), rapid.SampledFrom([]int{0, 1, 30, 5000}).Draw(t, "repeats"))
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		text := texts.Draw(t, "text")
+		content := &Content{Text: text, HTML: texts.Draw(t, "markup") + text[rapid.IntRange(0, len(text)).Draw(t, "from"):]}
+		if html, err := unpacker.unpack(packer.pack(content), text); html != content.HTML || err != nil {
+			t.Fatalf("%d bytes came back as %d: %v", len(content.HTML), len(html), err)
+		}
+	})
 }
 
 func TestHTMLComesBackWholeAndTakesLittleRoom(t *testing.T) {
