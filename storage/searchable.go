@@ -48,9 +48,7 @@ func (c *Content) searchable(id int64, address string) index.Document {
 	if !c.Date.IsZero() {
 		d.Fields = append(d.Fields, index.Field{Name: FieldDate, Value: c.Date.UTC().Format(time.RFC3339)})
 	}
-	for _, heading := range c.Headings {
-		d.Headings = append(d.Headings, heading.Text)
-	}
+	d.Headings, d.Quoted = c.withoutTeasers(address)
 	for _, definition := range c.Definitions {
 		d.Definitions = append(d.Definitions, definition.Text)
 	}

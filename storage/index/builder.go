@@ -25,6 +25,8 @@ type Document struct {
 	Language analyze.Language
 	// Boost multiplies the document's scores.
 	Boost float32
+	// Quoted is the share of the text that is quoted from other documents.
+	Quoted float32
 
 	Title, Description, Text string
 	Headings, Definitions    []string
@@ -90,7 +92,7 @@ func (b *Builder) Add(d Document) {
 		b.spellings[d.Language] = b.known
 	}
 
-	record := Record{ID: d.ID, Address: addressOf(d.URL), Boost: d.Boost}
+	record := Record{ID: d.ID, Address: addressOf(d.URL), Boost: d.Boost, Quoted: d.Quoted}
 	record.DescriptionStart = b.addText(analyze.Clip(d.Title, maxLeadBytes), 0)
 	record.TextStart = b.addText(analyze.Clip(d.Description, maxLeadBytes), record.DescriptionStart)
 	record.Length = b.addText(d.Text, record.TextStart)

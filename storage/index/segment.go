@@ -24,12 +24,19 @@ type Record struct {
 	DescriptionStart, TextStart, Length int
 	// Boost multiplies the document's scores.
 	Boost float32
+	// Quoted is the share of the text that is quoted from other documents. It is kept in steps of a fifteenth.
+	Quoted float32
 }
 
 // Records has a [Record] for each document of a segment. It is read in place, so a search decodes only what it needs.
 type Records []byte
 
-const recordBytes = 24
+const (
+	recordBytes = 24
+	// A record's address leaves four bits of its word free, which hold Quoted.
+	addressBits = 28
+	quotedSteps = 1<<(32-addressBits) - 1
+)
 
 // Len returns the number of documents.
 func (r Records) Len() int { return len(r) / recordBytes }
@@ -39,11 +46,12 @@ func (r Records) At(document int) Record {
 	b := r.bytes(document)
 	return Record{
 		ID:               r.ID(document),
-		Address:          Address(binary.LittleEndian.Uint32(b[8:])),
+		Address:          Address(binary.LittleEndian.Uint32(b[8:]) % (1 << addressBits)),
 		DescriptionStart: int(binary.LittleEndian.Uint16(b[12:])),
 		TextStart:        int(binary.LittleEndian.Uint16(b[14:])),
 		Length:           r.Length(document),
 		Boost:            r.Boost(document),
+		Quoted:           r.Quoted(document),
 	}
 }
 
@@ -62,13 +70,19 @@ func (r Records) Boost(document int) float32 {
 	return math.Float32frombits(binary.LittleEndian.Uint32(r.bytes(document)[20:]))
 }
 
+// Quoted returns a document's [Record.Quoted].
+func (r Records) Quoted(document int) float32 {
+	return float32(binary.LittleEndian.Uint32(r.bytes(document)[8:])>>addressBits) / quotedSteps
+}
+
 func (r Records) bytes(document int) *[recordBytes]byte {
 	return (*[recordBytes]byte)(r[document*recordBytes:])
 }
 
 func (r Records) with(record Record) Records {
 	r = binary.LittleEndian.AppendUint64(r, uint64(record.ID))
-	r = binary.LittleEndian.AppendUint32(r, uint32(record.Address))
+	quoted := uint32(min(max(record.Quoted, 0), 1)*quotedSteps + 0.5)
+	r = binary.LittleEndian.AppendUint32(r, quoted<<addressBits|uint32(record.Address))
 	r = binary.LittleEndian.AppendUint16(r, uint16(record.DescriptionStart))
 	r = binary.LittleEndian.AppendUint16(r, uint16(record.TextStart))
 	r = binary.LittleEndian.AppendUint32(r, uint32(record.Length))
@@ -85,7 +99,7 @@ const (
 )
 
 func addressOf(url string) Address {
-	return Address(crc32.ChecksumIEEE([]byte(url)) >> (linkWordBits + 1))
+	return Address(crc32.ChecksumIEEE([]byte(url)) >> (32 - addressBits))
 }
 
 // Link is a link as a list of [Links] has it.

@@ -27,10 +27,12 @@ func answers(s *Searcher, access Access, texts ...string) string {
 
 func TestAHiddenSourceChangesNoAnswer(t *testing.T) {
 	searcher := library(t)
-	texts := append(slices.Sorted(maps.Keys(syntax)), "merger", "mergre", "mer", "dead m", "project:falcon", "vacum", "haussa")
+	texts := append(slices.Sorted(maps.Keys(syntax)), "merger", "mergre", "mer", "dead m", "project:falcon", "vacum", "haussa",
+		site+"plan", "merger-plan", "merg", "10000", "kx20", "take over", "takeover", "sopimus", "🦅", "dead 🦅")
 	open := answers(searcher, Access{}, texts...)
 
-	push(searcher.db, "board", with(in("fi", page("plan", "Merger plan", "#Vacuum", "A dead merger, vacum, in the water.")),
+	push(searcher.db, "board", with(in("fi", page("plan", "Merger plan", "#Vacuum", "A dead merger, vacum, in the water.",
+		"A take-over of 10 000 KX200 🦅, yhtiösopimuslaki.")),
 		func(d *storage.Document) {
 			d.Group, d.Author, d.Fields = "Secret", "Quill", storage.Fields{"project": {{Text: "falcon"}}}
 			d.Citations = []storage.Citation{{URL: site + "tuning", Text: "vacuum"}}

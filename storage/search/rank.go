@@ -60,7 +60,7 @@ func (c *corpus) rank(ctx context.Context, p *plan, m matches, boosts [][]float3
 	ranked := podium.best()
 	if best := ranked[:min(len(ranked), finalists)]; order == nil && len(p.wanted) > 0 && len(best) > 0 {
 		slices.SortFunc(best, byDocument)
-		scoreNearness(p, best)
+		c.scoreNearness(p, best)
 		if err := c.scoreLinks(ctx, p, best); err != nil {
 			return nil, err
 		}
@@ -84,8 +84,9 @@ func (c *corpus) scoreWords(ctx context.Context, p *plan) ([]float32, error) {
 		for _, s := range c.segments {
 			for end := int32(s.first + s.Records.Len()); len(hits) > 0 && hits[0].document < end; hits = hits[1:] {
 				h := &hits[0]
-				length := float32(s.Records.Length(int(h.document) - s.first))
-				score := saturate(h.count, saturation*(1-lengthEffect)+perWord*length)
+				number := int(h.document) - s.first
+				length := float32(s.Records.Length(number))
+				score := textWeight(s.Records.Quoted(number)) * saturate(h.count, saturation*(1-lengthEffect)+perWord*length)
 				if h.shares[index.Title]+h.shares[index.Heading]+h.shares[index.Definition] > 0 {
 					score += scoreShares(h.shares)
 				}
@@ -108,6 +109,9 @@ func (c *corpus) scoreWords(ctx context.Context, p *plan) ([]float32, error) {
 	return scores, err
 }
 
+// textWeight is how much the words of a document's text count, if a share of that is quoted from other documents.
+func textWeight(quoted float32) float32 { return 1 - (1-quotedWeight)*quoted }
+
 func scoreShares(shares [index.Places]float32) float32 {
 	return titleWeight*saturate(shares[index.Title], 1) +
 		headingWeight*saturate(shares[index.Heading], 1) +
@@ -118,7 +122,7 @@ func scoreShares(shares [index.Places]float32) float32 {
 func saturate(amount, half float32) float32 { return amount / (amount + half) }
 
 // scoreNearness adds, for each two clauses that are neighbours in the query, a score for standing near each other.
-func scoreNearness(p *plan, candidates []candidate) {
+func (c *corpus) scoreNearness(p *plan, candidates []candidate) {
 	if len(p.wanted) < 2 {
 		return
 	}
@@ -128,12 +132,13 @@ func scoreNearness(p *plan, candidates []candidate) {
 	var left, right []span
 	for i := range candidates {
 		d := &candidates[i]
+		factor := d.factor * textWeight(c.record(d.document).Quoted)
 		right = p.wanted[0].spans(right, d.document)
 		for j, cl := range p.wanted[1:] {
 			left, right = right, cl.spans(left, d.document)
 			adjacent, near := countNeighbours(left, right)
 			rarity := min(cl.rarity, p.wanted[j].rarity)
-			d.score += d.factor * rarity * (adjacentWeight*saturate(adjacent, saturation) + nearWeight*saturate(near, saturation))
+			d.score += factor * rarity * (adjacentWeight*saturate(adjacent, saturation) + nearWeight*saturate(near, saturation))
 		}
 	}
 }

@@ -33,6 +33,10 @@ func TestRanking(t *testing.T) {
 			page("a", "Yeast", "#Yeast"), page("b", "Bread", "#Yeast"), page("c", "Bread", "=yeast"),
 			page("d", "Bread", "Add yeast, more yeast and yet more yeast."), page("e", "Bread", "Add yeast."),
 		}},
+		"a post before its teaser": {query: "dark loaf", documents: []storage.Document{
+			page("a", "Rye", "A dark loaf.", filler),
+			with(page("b", "May", "#Rye", "A dark loaf."), func(d *storage.Document) { d.Citations = links("a", "Rye") }),
+		}},
 		"a short heading": {query: "yeast", documents: []storage.Document{
 			page("a", "", "#4.2. Yeast", "How to keep it alive"), page("b", "", "#How to keep yeast alive"),
 		}},

@@ -7,6 +7,8 @@ const (
 	// otherFormWeight is for another word with the same stem.
 	otherFormWeight = 0.5
 	synonymWeight   = 0.8
+	// quotedWeight is for the text of a page that only quotes others, such as a blog's archive.
+	quotedWeight = 0.7
 )
 
 const (
