@@ -36,9 +36,15 @@ type fileCookie struct {
 	Expires, ExpirationDate, Expiry float64
 	HTTPOnly, Secure                bool
 	SameSite                        string
+	// HostOnly is given by browser extensions. Elsewhere a dot before the domain says that it is false.
+	HostOnly *bool
 }
 
-var blanks = regexp.MustCompile(`[ \t]+`)
+var (
+	blanks = regexp.MustCompile(`[ \t]+`)
+	// listStart tells a JSON list from a line for an IPv6 address.
+	listStart = regexp.MustCompile(`^\[\s*[{\]]`)
+)
 
 // ParseCookieFile reads Netscape's cookies.txt, Playwright's storage state or a JSON list of cookies. It keeps what
 // belongs to the registrable domains of the given URLs, or everything if there are none. An error never quotes it.
@@ -58,7 +64,7 @@ func ParseCookieFile(data []byte, siteURLs []string) (*CookieFile, error) {
 	case err != nil:
 	case strings.HasPrefix(start, "{"):
 		err = f.readStorageState(text)
-	case strings.HasPrefix(start, "["):
+	case listStart.MatchString(start):
 		err = f.readList(text)
 	default:
 		err = f.readNetscape(text)
@@ -192,7 +198,7 @@ func (f *CookieFile) add(c fileCookie) {
 	host, subdomains := strings.CutPrefix(c.Domain, ".")
 	u := &url.URL{Scheme: "https", Host: host}
 	line := c.Name + "=" + c.Value + "; Path=" + c.Path + "; SameSite=" + c.SameSite
-	if subdomains {
+	if subdomains || (c.HostOnly != nil && !*c.HostOnly) {
 		line += "; Domain=" + render.CookieHost(u)
 	}
 	now := time.Now()

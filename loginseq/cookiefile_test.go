@@ -154,3 +154,21 @@ func TestEveryLineOfCookiesTxtIsAccountedFor(t *testing.T) {
 		}
 	})
 }
+
+func TestImportedCookieReachesTheHostsThatItsFileNames(t *testing.T) {
+	for file, want := range map[string]string{
+		`[{"domain": "a.test", "hostOnly": false, "name": "s", "value": "1"}]`: "s=1",
+		`[{"domain": "a.test", "hostOnly": true, "name": "s", "value": "1"}]`:  "",
+		"[::1]\tFALSE\t/\tFALSE\t0\tr\t1\n.a.test\tTRUE\t/\tFALSE\t0\ts\t1\n":  "s=1",
+	} {
+		parsed, err := ParseCookieFile([]byte(file), nil)
+		if err != nil {
+			t.Fatalf("%q: %v", file, err)
+		}
+		session := NewSession()
+		session.adopt(parsed.State.Cookies, nil)
+		if got := session.CookieHeader(jarURL("https://www.a.test/")); got != want {
+			t.Errorf("%q: a subdomain gets %q, want %q", file, got, want)
+		}
+	}
+}
