@@ -16,9 +16,12 @@ const (
 	shortestSessionName = 3
 )
 
-// sessionName tells a session's cookie from one that remembers a choice, such as the current project. Links repeat that
-// too, and need it.
-var sessionName = regexp.MustCompile(`(?i)sess|(?:sid|token|zenid)$`)
+// A session's cookie is told by its name or its value from one that remembers a choice, such as the current project.
+// Links repeat that too, and need it.
+var (
+	sessionName    = regexp.MustCompile(`(?i)sess|(?:sid|token)$`)
+	generatedValue = regexp.MustCompile(`^[[:alnum:]]*(?:[[:alpha:]]\d|\d[[:alpha:]])[[:alnum:]]*$`)
+)
 
 // sessionIDs are the cookies that a server may repeat in a page's URLs, as Java and PHP do for a visitor who may refuse
 // cookies. Such a URL would be new in every session, and would let whoever finds it in the index take the session over.
@@ -42,7 +45,8 @@ func (v *Visitor) idsOf(job *visit) sessionIDs {
 // possibleIDs leaves out a value that the page's own URL has: the cookie then only remembers the page.
 func possibleIDs(job *visit, cookies []*http.Cookie) sessionIDs {
 	return slices.DeleteFunc(cookies, func(c *http.Cookie) bool {
-		return len(c.Value) < shortestSessionID || !sessionName.MatchString(c.Name) || strings.Contains(job.URL, c.Value)
+		return len(c.Value) < shortestSessionID || strings.Contains(job.URL, c.Value) ||
+			!sessionName.MatchString(c.Name) && !generatedValue.MatchString(c.Value)
 	})
 }
 

@@ -26,13 +26,14 @@ func TestOnlyAParameterThatRepeatsACookieIsDropped(t *testing.T) {
 }
 
 func TestACookieThatRemembersAChoiceIsNoSessionID(t *testing.T) {
-	for name, want := range map[string]bool{
-		"JSESSIONID": true, "PHPSESSID": true, "phpbb3_x_sid": true, "osCsid": true, "CFTOKEN": true,
-		"current_project": false, "category": false, "store_id": false,
+	const uuid = "3f2b8c1e-aaaa-4bbb-8ccc-0123456789ab"
+	for cookie, want := range map[string]bool{
+		"JSESSIONID=0123456789ABCDEF.node1": true, "forum_sid=" + uuid: true, "CFTOKEN=" + uuid: true, "shop=0123456789abcdef": true,
+		"project=" + uuid: false, "category=home-and-garden-2": false, "team=CustomerSuccessEurope": false, "order=1234567890123456": false,
 	} {
-		ids := possibleIDs(&visit{Job: Job{URL: "https://a.test/"}}, []*http.Cookie{{Name: name, Value: "0123456789abcdef"}})
-		if got := len(ids) > 0; got != want {
-			t.Errorf("%s is a session id: %t", name, got)
+		cookies, _ := http.ParseCookie(cookie)
+		if got := len(possibleIDs(&visit{Job: Job{URL: "https://a.test/"}}, cookies)) > 0; got != want {
+			t.Errorf("%s is a session id: %t", cookie, got)
 		}
 	}
 }
