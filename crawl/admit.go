@@ -29,8 +29,9 @@ func (c *coordinator) admit(found []storage.Target, from *storage.Target, target
 	}
 	if from != nil {
 		if !c.inScope(*from, target) {
-			// Links and sitemaps keep a site's old address long after it has moved to https or www.
-			if own := c.site.Respell(target.URL); own != "" && own != target.URL && len(target.Redirects) == 0 {
+			// Links and sitemaps keep a site's old address long after it has moved to https or www, and a server behind
+			// a proxy may redirect to http.
+			if own := c.site.Respell(target.URL); own != "" && own != target.URL && !slices.Contains(target.Redirects, own) {
 				target.URL = own
 				return c.admit(found, from, target)
 			}

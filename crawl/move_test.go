@@ -88,3 +88,19 @@ func TestSiteThatMovesToHTTPSOrWWWTakesItsPagesAlong(t *testing.T) {
 		}
 	}
 }
+
+func TestARedirectMaySpellTheSiteWithAnotherScheme(t *testing.T) {
+	const root, behindProxy = "https://example.test/", "http://example.test/"
+	to := func(url string) visit.Result {
+		return visit.Result{Outcome: visit.Redirected, Status: http.StatusMovedPermanently, Location: url}
+	}
+	scripted := to("https://www.example.test/other")
+	scripted.Document = read("elsewhere").Document
+	db := newDB(t)
+	play(t, db, unpaced(root), map[string]visit.Result{
+		root: read("home", root+"docs", root+"plain", root+"script"), root + "docs": to(behindProxy + "docs/"), root + "docs/": read("docs"),
+		root + "plain": to(behindProxy + "plain"), root + "script": scripted,
+	})
+	expectTitles(t, db, "docs home")
+	expectLog(t, db, root+"plain", storage.Redirected, "outside the site")
+}

@@ -49,7 +49,7 @@ func (c *coordinator) settle(e entry, result visit.Result) {
 		return
 	}
 	c.record(v)
-	if result.Document != nil && len(v.Found) > 0 {
+	if result.Document != nil && len(v.Found) > 0 && v.Found[0].Origin == scope.Origin(result.Location) {
 		c.settleArrival(v.Found[0], result)
 	}
 }
