@@ -171,8 +171,13 @@ func (a *attempt) failure(ctx context.Context, cause error) error {
 	if text := a.guard.redact(cause.Error()); text != cause.Error() {
 		cause = redactedError{text: text, refused: errors.Is(cause, ErrRefused)}
 	}
-	page := a.guard.redact(withoutQuery(a.page.url(ctx)))
-	return &Error{Step: a.step, Page: page, Err: cause, Screenshot: a.page.screenshot(ctx, a.guard)}
+	failed := &Error{Step: a.step, Page: a.guard.redact(withoutQuery(a.page.url(ctx))), Err: cause}
+	if failed.Page == "" { // the page does not respond, and a picture would wait out another timeout
+		failed.Page = "a page that does not respond"
+	} else {
+		failed.Screenshot = a.page.screenshot(ctx, a.guard)
+	}
+	return failed
 }
 
 // redactedError stands for an error whose text held a secret. It does not wrap that, but a refusal stays one.
