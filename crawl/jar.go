@@ -102,6 +102,18 @@ func (j *Jar) closeAfterLook() error {
 	return nil
 }
 
+// expectLogin keeps a login that leads only to public pages from replacing those that an earlier one read.
+func expectLogin(ctx context.Context, db *storage.DB, source string, session *loginseq.Session) error {
+	if reason, err := recordedPrivacy(ctx, db, source); reason != crawledWith+credentialLogin {
+		return err
+	}
+	documents, err := db.CountSearchable(ctx, source)
+	if documents > 0 {
+		session.ExpectShown()
+	}
+	return err
+}
+
 // keepJar restores the session from a store, and saves it there until the Jar is closed.
 func keepJar(ctx context.Context, db *storage.DB, store *storage.Jar, source Source, session *loginseq.Session) (*Jar, error) {
 	saved, note, err := loadSaved(ctx, store)
@@ -120,6 +132,11 @@ func keepJar(ctx context.Context, db *storage.DB, store *storage.Jar, source Sou
 		}
 	}
 	saved.Restore(session, source.owner())
+	if source.Login.URL != "" {
+		if err := expectLogin(ctx, db, source.Name, session); err != nil {
+			return nil, err
+		}
+	}
 
 	// failure is that of the last attempt to save, which is repeated until one succeeds.
 	var failure error

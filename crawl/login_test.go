@@ -317,3 +317,25 @@ func TestTokenInStorageReachesEveryTabAndTheNextRun(t *testing.T) {
 	crawl(t, db, source)
 	p.expectLogins(t, 3, 3)
 }
+
+func TestAnUnprovenLoginIsNotedAndReplacesNoPrivatePage(t *testing.T) {
+	p, db := newPortal(t), newDB(t)
+	source := p.source()
+	source.Render = visit.RenderNever
+	crawl(t, db, source)
+
+	// The site now answers the password with a guest's cookie and a public page, and the saved login is unreadable.
+	p.set(routes{"/": page("home", "/login"), "/session": func(w http.ResponseWriter, r *http.Request) {
+		http.SetCookie(w, &http.Cookie{Name: "sid", Value: "guest"})
+		http.Redirect(w, r, "/", http.StatusSeeOther)
+	}})
+	p.numbered(portalPages, nil)
+	t.Setenv("RENDEX_KEY", "another key for tests")
+	if _, err := Run(t.Context(), db, source, nil); !errors.Is(err, loginseq.ErrRefused) {
+		t.Errorf("the error is %v", err)
+	}
+	expectPrivatePages(t, db)
+	if notes := fmt.Sprint(crawl(t, newDB(t), source).Notes); !strings.Contains(notes, "nothing shows that the login worked") {
+		t.Errorf("a first crawl notes %s", notes)
+	}
+}

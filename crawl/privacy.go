@@ -20,6 +20,7 @@ const ReasonAudience = "its audience has been limited"
 const (
 	// crawledWith begins the reasons that name a credential.
 	crawledWith          = "it was crawled with "
+	credentialLogin      = "a login"
 	reasonPrivateNetwork = "it was crawled on a private network"
 	reasonKey            = "it was crawled from a URL that may hold a key"
 )
@@ -50,7 +51,7 @@ func (s Source) credential() string {
 	proxy, err := url.Parse(strings.TrimSpace(f.Proxy))
 	switch {
 	case s.Login.URL != "":
-		return "a login"
+		return credentialLogin
 	case f.Username+f.HTTPUsername+f.KerberosKeytabFile != "":
 		return "a user name"
 	case f.BearerToken != "" || len(f.SecretParameters) > 0:

@@ -94,6 +94,10 @@ func (c *coordinator) summarize(ctx context.Context) (s Summary, err error) {
 		storage.LogFilter{Outcome: storage.Indexed, WithReason: true},
 		storage.LogFilter{Outcome: storage.Limited})
 	s.Notes = append(s.Notes, c.unswept...)
+	if login := c.source.Login.URL; login != "" && c.visitor.Session().Memory().IsUnproven() {
+		s.Notes = append(s.Notes, Problem{login, "nothing shows that the login worked, as it ends at a page that anyone gets: " +
+			"check that private pages are indexed, and set signed_out_when"})
+	}
 	return s, err
 }
 
