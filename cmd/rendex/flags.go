@@ -53,10 +53,16 @@ func loadConfig(cmd *cobra.Command) (*configs.Config, error) {
 		return nil, asUsage(errors.New("--source is empty: give a name, or leave the flag out"))
 	}
 	config, err := configs.Load(cmd.Flags())
-	if err == nil && cmd.Flags().Lookup("username") != nil {
+	if err != nil {
+		return nil, asUsage(err)
+	}
+	for _, warning := range config.Warnings {
+		fmt.Fprintln(cmd.ErrOrStderr(), "rendex: warning:", printable(warning))
+	}
+	if cmd.Flags().Lookup("username") != nil {
 		config.AskPassword = func(source crawl.Source) (string, error) { return askPassword(cmd, source) }
 	}
-	return config, asUsage(err)
+	return config, nil
 }
 
 // withIndex calls use with the configuration and the index, which must exist.

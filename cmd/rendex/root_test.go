@@ -80,3 +80,9 @@ func TestVersion(t *testing.T) {
 		t.Errorf("got %q and %q", command, flag)
 	}
 }
+
+func TestADoubtfulValueIsNamed(t *testing.T) {
+	u := newUser(t)
+	u.write("rendex.yaml", "exclude: {contains: “/drafts/”}")
+	expectText(t, u.run("export").stderr, "warning: rendex.yaml:1: contains is in typographic quotes")
+}
