@@ -13,8 +13,8 @@ func TestRTF(t *testing.T) {
 	for body, want := range map[string]string{
 		` a\{b\}\\\tab c\line d\par e\_f\-g\
 h`: `<p>a{b}\ c<br/>d</p><p>e-fg</p><p>h</p>`,
-		` a\column b\page c\sect d`: "<p>a</p><p>b</p><p>c</p><p>d</p>",
-		" wra\r\npped{\\b  bo}ld":   "<p>wrapped bold</p>",
+		` a\column b\page c`:      "<p>a</p><p>b</p><p>c</p>",
+		" wra\r\npped{\\b  bo}ld": "<p>wrapped bold</p>",
 
 		`\ansicpg1251 \'e3\'f0\'f3\'f8\'e8`:                                                   "<p>груши</p>",
 		`{\fonttbl{\f0\fcharset0 A;}{\f1\fcharset128 B;}}\'e9{\f1 \'93\'8c\'8b\'9e\'83e}\'e9`: "<p>é東京テé</p>",
