@@ -21,6 +21,10 @@ func lazyCases() []pageCase {
 	return []pageCase{
 		{"sections that load when opened", "a b", `<details name=faq id=a></details><details name=faq id=b></details>` +
 			script(`for (const d of [a, b]) d.ontoggle = async () => d.textContent = d.open ? await say(d.id) : ""`)},
+		{"accordion that empties what it closes", "a b c", `<details id=a open><p>a</p></details><details id=b></details><details id=c></details>` +
+			script(`for (const d of [a, b, c]) d.ontoggle = async () => {
+				if (!d.open) return d.replaceChildren(); for (const other of [a, b, c]) other.open = other == d;
+				const text = await say(d.id); if (d.open) d.innerHTML = "<p>" + text + "</p>" }`)},
 		{"below the fold", "lazy", tall + `<div id=d>placeholder</div>` + script(`new IntersectionObserver(([e]) => e.isIntersecting && say("lazy").then((t) => d.textContent = t)).observe(d)`)},
 		{"each section once", "a b c", `<style>section { height: 2000px }</style><section id=a></section><section id=b></section><section id=c></section>` +
 			script(`const o = new IntersectionObserver((es) => es.forEach((e) => e.isIntersecting && e.target.append(e.target.id))); [a, b, c].forEach((s) => o.observe(s))`)},
@@ -75,6 +79,17 @@ func TestEndlessFeedStopsAtTheLimit(t *testing.T) {
 		if n := len(strings.Fields(words(page))); !page.Limited || !strings.Contains(page.Ended, "scroll limit of 5") || n < 5 || n > 7 {
 			t.Errorf("%s: %d batches, ended: %s", name, n, page.Ended)
 		}
+	}
+}
+
+func TestEndlessTreeOfSectionsStopsAtTheLimit(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	pool := newPool(t, s, func(o *Options) { o.ScrollLimit = 1 })
+	page := mustRender(t, pool, s.page(`<div id=tree></div>`+script(`const grow = (parent) => { for (let i = 0; i < 2; i++) {
+		const d = parent.appendChild(document.createElement("details")); d.innerHTML = "<summary>branch</summary>"; d.ontoggle = () => grow(d) } }; grow(tree)`)))
+	if branches := strings.Count(words(page), "branch"); branches != 2+2*10 || !page.Limited {
+		t.Errorf("got %d branches, limited: %t", branches, page.Limited)
 	}
 }
 

@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	// clickGroup is the group of what clicks took away. Each scroller has a group of its own.
+	// clickGroup is the group of what clicks, or the opening of other sections, took away.
+	// Each scroller has a group of its own.
 	clickGroup = "click"
 	// fewestPrunedRows is how many different elements one parent must lose to scrolling to be a list, if none comes
 	// back.
@@ -51,8 +52,8 @@ func restore(root *html.Node, losses []loss) {
 	for i, l := range losses {
 		home, before := homes[l.group], (*html.Node)(nil)
 		if l.group == clickGroup && inTree(l.parent) {
-			// An earlier tab's panel goes before the one now shown.
-			if _, known := firstChildren[l.parent]; !known {
+			// An earlier tab's panel goes before the one now shown, and a section's content after its summary.
+			if _, known := firstChildren[l.parent]; !known && l.parent.Data != "details" {
 				firstChildren[l.parent] = l.parent.FirstChild
 			}
 			home, before = l.parent, firstChildren[l.parent]

@@ -2,13 +2,15 @@
 // It takes one action at a time, and the page settles again after each. Content that an action takes away, as the rows of
 // a virtualised list or the panel of a tab, is kept for the capture.
 
-/* global apply, max, OwnMap, OwnSet, OwnWeakSet, around, listen, dispatch, unbind */
+/* global apply, max, OwnMap, OwnSet, OwnWeakMap, OwnWeakSet, around, listen, dispatch, unbind */
 /* exported installExplorer */
 
 /** The share of a scroller's height that one step moves. The overlap lets no row pass unseen. */
 const SCROLL_STEP = 0.8;
 /** How many scroll steps are allowed for each batch that the limit allows. */
 const STEPS_PER_BATCH = 10;
+/** The most text that a section has beside its summary while its content is yet to be loaded. */
+const LONGEST_PLACEHOLDER = 40;
 
 /**
  * @param {Config} config
@@ -20,6 +22,7 @@ const STEPS_PER_BATCH = 10;
  */
 function installExplorer(config, clock, dom, display, observers, flattener) {
   const Mutations = MutationObserver;
+  const closest = unbind(Element.prototype.closest);
   const scrollElement = unbind(Element.prototype.scrollTo);
   /** @type {Set<EventTarget>} */
   const scrollListeners = new OwnSet();
@@ -36,8 +39,8 @@ function installExplorer(config, clock, dom, display, observers, flattener) {
   const readerEvents = new OwnSet(["mousemove", "mouseover", "wheel", "touchstart"]);
   /** @type {Set<EventTarget>} those that listen for being opened */
   const toggles = new OwnSet();
-  /** @type {WeakSet<Element>} */
-  const unfolded = new OwnWeakSet();
+  /** @type {WeakMap<Element, number>} how often each section has been opened */
+  const openings = new OwnWeakMap();
   /** @type {Set<string>} the page's texts after each click, to tell when a pager has gone round */
   const clickedTexts = new OwnSet();
 
@@ -49,8 +52,10 @@ function installExplorer(config, clock, dom, display, observers, flattener) {
   let batches = 0;
   let steps = 0;
   let limited = false;
+  /** How many more empty sections may be opened. It bounds a tree that loads its branches, and leaves scrolling its steps. */
+  let sectionsLeft = config.scrollLimit * STEPS_PER_BATCH;
   let sizeBefore = 0;
-  /** @type {"reveal" | "batch" | "scroll" | "click" | "back" | ""} */
+  /** @type {"unfold" | "reveal" | "batch" | "scroll" | "click" | "back" | ""} */
   let lastAction = "";
   /** @type {Element | undefined} */
   let lastTarget;
@@ -78,7 +83,7 @@ function installExplorer(config, clock, dom, display, observers, flattener) {
 
   /** @param {MutationRecord[]} records */
   function noteLosses(records) {
-    if (lastAction !== "scroll" && lastAction !== "click") return;
+    if (lastAction !== "scroll" && lastAction !== "click" && lastAction !== "unfold") return;
     const losses = new OwnSet();
     /** @type {Map<Node, Set<Node>>} for a page that takes a row apart as it removes it, the parts */
     const parts = new OwnMap();
@@ -105,6 +110,9 @@ function installExplorer(config, clock, dom, display, observers, flattener) {
       if (!flattener.hasText(tokens)) continue;
       if (lastAction === "click") {
         takenByClick.add({ parent, tokens });
+      } else if (lastAction === "unfold") {
+        // A closed section is like a tab that a click has left. What goes from an open one was only a placeholder.
+        if (dom.nodeType(parent) === 1 && closest(parent, "details")?.open === false) flattener.keep(parent, tokens, "click");
       } else {
         const scroller = scrollers.get(lastTarget);
         scroller.lostText = true;
@@ -281,25 +289,38 @@ function installExplorer(config, clock, dom, display, observers, flattener) {
     return replaced && !clickedTexts.has(dom.text());
   }
 
-  /** @returns {Set<HTMLDetailsElement>} the closed sections that may load their content when they are opened */
+  /** @param {HTMLDetailsElement} section */
+  function isEmpty(section) {
+    const lengthOf = (element) => (element ? dom.textContent(element).trim().length : 0);
+    return lengthOf(section) - lengthOf(section.querySelector("summary")) <= LONGEST_PLACEHOLDER;
+  }
+
+  /**
+   * Sections are opened all at once. An accordion then closes all but one, so each that is empty gets a turn of its own.
+   * @returns {Set<HTMLDetailsElement>} the closed sections to open next, which may load their content then
+   */
   function foldedSections() {
     const found = new OwnSet();
+    let closedAgain;
     dom.select("details:not([open])", (section) => {
       // React itself listens to every one.
       const props = dom.expando(section, "__reactProps$");
       const heard = props ? props.onToggle : toggles.has(section) || dom.attribute(section, "ontoggle");
-      if (heard && !unfolded.has(section)) found.add(section);
+      if (heard && !openings.has(section)) found.add(section);
+      if (openings.get(section) === 1 && !closedAgain && isEmpty(section)) closedAgain = section;
     });
+    if (found.size === 0 && closedAgain) found.add(closedAgain);
     return found;
   }
 
   /** Opens the folded sections, and tells whether there were any. */
   function unfold() {
     const sections = foldedSections();
-    if (sections.size === 0 || !withinLimit()) return false;
-    start("reveal");
+    if (sections.size === 0 || sectionsLeft < 0 || !withinLimit()) return false;
+    start("unfold");
     for (const section of sections) {
-      unfolded.add(section);
+      if (isEmpty(section) && --sectionsLeft < 0) break;
+      openings.set(section, (openings.get(section) ?? 0) + 1);
       if (section.name) section.name = ""; // or each would close the one before
       section.open = true;
     }
@@ -371,6 +392,6 @@ function installExplorer(config, clock, dom, display, observers, flattener) {
     stranded: () => stranded || (lastAction === "click" && leftThePage()) || (lastAction === "back" && dom.text().length !== sizeBefore),
     address: () => (address && !config.live ? address : location.href),
     routes: () => [...routes],
-    limited: () => limited,
+    limited: () => limited || sectionsLeft < 0,
   };
 }
