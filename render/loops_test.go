@@ -2,7 +2,9 @@ package render
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -90,11 +92,13 @@ func TestJobIsGivenRealTime(t *testing.T) {
 	s := newSite(t)
 	pool := newPool(t, s, func(o *Options) { o.OpenRequestWait = 20 * time.Second })
 	for name, c := range map[string]struct {
-		status int
-		text   string
+		status      int
+		text, delay string
 	}{
-		"accepted": {http.StatusAccepted, "queued"},
-		"loading":  {http.StatusOK, "Loading"},
+		"accepted": {http.StatusAccepted, "queued", "500"},
+		"loading":  {http.StatusOK, "Loading", "500"},
+		"backoff":  {http.StatusOK, "Loading", "250 * 2 ** ++round"},
+		"jitter":   {http.StatusOK, "Loading", "500 + ++round"},
 	} {
 		ready := sync.OnceValue(func() time.Time { return time.Now().Add(time.Second) })
 		s.mux.HandleFunc("/"+name, func(w http.ResponseWriter, _ *http.Request) {
@@ -104,8 +108,24 @@ func TestJobIsGivenRealTime(t *testing.T) {
 				fmt.Fprint(w, "ready")
 			}
 		})
-		url := s.page(script(`show("` + c.text + `"); (async function poll() {
-			const answer = await (await fetch("/` + name + `")).text(); answer ? out.textContent = answer : setTimeout(poll, 500) })()`))
+		url := s.page(script(`let round = 0; show("` + c.text + `"); (async function poll() {
+			const answer = await (await fetch("/` + name + `")).text(); answer ? out.textContent = answer : setTimeout(poll, ` + c.delay + `) })()`))
 		wantWords(t, mustRender(t, pool, url), "ready")
+	}
+}
+
+func TestPollThatGivesUpCountsAsAWaitInVain(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	pool := newPool(t, s, oneTab)
+	// The last page gets its text, though a part of it goes on loading.
+	for first, result := range []string{"", "", "a result"} {
+		mustRender(t, pool, s.page(script(fmt.Sprintf(`let delay = %d, left = 2; show("Loading");
+			(async function poll() { await say("x", 0); left-- ? setTimeout(poll, delay += 10) : out.before(%q) })()`, 500+first, result))))
+	}
+	pool.loops.mu.Lock()
+	defer pool.loops.mu.Unlock()
+	if waits := slices.Collect(maps.Values(pool.loops.vainWaits)); !slices.Equal(waits, []int{2}) {
+		t.Errorf("got %v, want two pages under one name", pool.loops.vainWaits)
 	}
 }

@@ -62,8 +62,10 @@ type report struct {
 	// round. See agent/loops.js.
 	Loops  []string `json:"loops"`
 	Gained bool     `json:"gained"`
-	// AwaitedPoll is the code of a poll that goes on while the page says in its window that it is loading, or "".
+	// AwaitedPoll is the code of a poll that has brought no text while the page says in its window that it is loading,
+	// or "". Polls tells whether it still goes on.
 	AwaitedPoll string `json:"awaitedPoll"`
+	Polls       bool   `json:"polls"`
 }
 
 func (r *report) add(other report) {
@@ -193,7 +195,8 @@ func (l *load) awaitWorker(ctx context.Context, sum report) {
 // expectsJob tells whether the page seems to be polling for its content. The server then needs real time, and the poll
 // gets as much as one request that stays open would.
 func (l *load) expectsJob(sum report) bool {
-	return sum.AwaitedPoll != "" && time.Since(l.watch.start) < l.opts.OpenRequestWait && l.tab.pool.loops.isWorthAwaiting(sum.AwaitedPoll)
+	return sum.Polls && sum.AwaitedPoll != "" && time.Since(l.watch.start) < l.opts.OpenRequestWait &&
+		l.tab.pool.loops.isWorthAwaiting(sum.AwaitedPoll)
 }
 
 // step asks every realm what it has pending. The sum is complete unless a realm went away meanwhile, or one may have
@@ -235,7 +238,7 @@ func (l *load) step(ctx context.Context, request stepRequest) (sum report, compl
 		case err == nil:
 			sum.add(answer)
 			if worker == "" && r.context == 0 {
-				sum.Unfinished, sum.AwaitedPoll = answer.Unfinished, answer.AwaitedPoll
+				sum.Unfinished, sum.AwaitedPoll, sum.Polls = answer.Unfinished, answer.AwaitedPoll, answer.Polls
 			}
 		case ctx.Err() != nil:
 			return ctx.Err()

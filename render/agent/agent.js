@@ -43,6 +43,8 @@ function installAgent(config) {
   const inert = page && matchMedia("(scripting: none)").matches;
   let begunAtReport = -1;
   let stirredAtReport = 0;
+  /** It outlasts a poll that leaves the text as it was, so that a wait in vain is counted. */
+  let lastPoll = { code: "", size: 0 };
   /** @type {string[]} */
   let images = [];
 
@@ -91,7 +93,9 @@ function installAgent(config) {
     });
     const text = dom?.text() ?? "";
     const size = text.length;
-    const unfinished = (request.doubt || clock.doubts()) && Boolean(page?.looksUnfinished(text));
+    const poll = clock.poll();
+    if (poll || size !== lastPoll.size) lastPoll = { code: poll, size };
+    const unfinished = (request.doubt || lastPoll.code !== "" || clock.doubts()) && Boolean(page?.looksUnfinished(text));
     loops.unfinished = unfinished;
     const pending = clock.pending(size);
     // Past the horizon, a realm that only sends itself messages is like one with a heartbeat.
@@ -105,7 +109,8 @@ function installAgent(config) {
       offset: clock.skipped(),
       size,
       unfinished,
-      awaitedPoll: unfinished && page.looksUnfinished(text, true) ? clock.poll() : "",
+      awaitedPoll: unfinished && page.looksUnfinished(text, true) ? lastPoll.code : "",
+      polls: poll !== "",
       images,
       workers: usage.workers,
       messages: usage.messages,

@@ -170,8 +170,13 @@ function createClock(config, work, loops) {
     const byDelay = habits.get(source);
     if (byDelay.has(delay)) return byDelay.get(delay);
     let fired = 0;
-    for (const other of byDelay.values()) fired += other.firings > 0 ? 1 : 0;
-    const habit = { loop: loops.create(source, delay), firings: 0, cheapest: Infinity, allowance: fired >= FRESH_DELAYS ? 0 : allowance };
+    let hasPolled = false;
+    for (const other of byDelay.values()) {
+      fired += other.firings > 0 ? 1 : 0;
+      hasPolled ||= loops.isPromising(other.loop);
+    }
+    const loop = loops.create(source, delay, hasPolled);
+    const habit = { loop, firings: 0, cheapest: Infinity, allowance: fired >= FRESH_DELAYS ? 0 : allowance };
     if (byDelay.size < MOST_DELAYS) byDelay.set(delay, habit);
     return habit;
   }
@@ -262,10 +267,13 @@ function createClock(config, work, loops) {
     runDue,
 
     /** @returns {string} the code of a promising poll that is still going, or "" */
-    poll: () => earliest((timer) => loops.isPromising(timer.habit.loop))?.habit.loop.code ?? "",
+    poll() {
+      const loop = earliest((timer) => loops.willPoll(timer.habit.loop))?.habit.loop;
+      return loop ? loop.sequel || loop.code : "";
+    },
 
     /** Tells whether the rounds that some loop gets depend on whether the page says that it is loading. */
-    doubts: () => earliest(({ habit: { loop } }) => loops.isPromising(loop) || loop?.restylings > 0) !== undefined,
+    doubts: () => earliest(({ habit: { loop } }) => loops.willPoll(loop) || loop?.restylings > 0) !== undefined,
 
     /** Gives the repeating timers more time, because the page has made progress. */
     extend() {

@@ -1,7 +1,7 @@
 // A loop is a slow timer that goes round and round. What its rounds do on this page tells what it is:
 //
 //   - One that makes requests is a poll. It may be about to bring content, unless other pages have made the very same
-//     requests in vain.
+//     requests in vain. A poll that backs off is a new loop with each delay, so the same code is expected to poll again.
 //   - One that makes none, and restyles something each time, is an ornament such as a carousel, provided that it has
 //     brought other pages no text.
 //   - One that does neither may be counting towards something. Nothing that other pages have shown applies to it.
@@ -21,6 +21,7 @@ const FIGURE = 8;
  * @property {string} code stands for its callback's source text and its delay
  * @property {Set<number>} requests the hashes of those that it has made
  * @property {string} name stands for its code and its requests
+ * @property {string} sequel stands for its source text alone, if that has polled with another delay; else it is empty
  * @property {number} rounds
  * @property {number} polls how many of its rounds have made a request
  * @property {number} restylings how many of its rounds have changed an attribute
@@ -88,12 +89,14 @@ function createLoops(config, work, dom) {
     /**
      * @param {string} source
      * @param {number} delay
+     * @param {boolean} hasPolled whether the same source text is that of a promising poll
      * @returns {Loop | undefined} nothing if the delay is not that of a loop
      */
-    create(source, delay) {
+    create(source, delay, hasPolled) {
       if (delay < SLOW_LOOP || delay > config.near) return undefined;
-      const code = `${hashOf(source)} ${delay}`;
-      return { code, requests: new OwnSet(), name: code, rounds: 0, polls: 0, restylings: 0 };
+      const hash = `${hashOf(source)}`;
+      const code = `${hash} ${delay}`;
+      return { code, requests: new OwnSet(), name: code, sequel: hasPolled ? hash : "", rounds: 0, polls: 0, restylings: 0 };
     },
 
     /** @param {string[]} names */
@@ -128,6 +131,9 @@ function createLoops(config, work, dom) {
 
     /** @type {(loop: Loop | undefined) => boolean} whether it makes requests that other pages have not made in vain */
     isPromising: (loop) => loop?.requests.size > 0 && !idle.has(loop.name),
+
+    /** @type {(loop: Loop | undefined) => boolean} whether its next round is expected to make such a request */
+    willPoll: (loop) => loops.isPromising(loop) || (loop?.rounds === 0 && loop.sequel !== ""),
 
     /** @type {(loop: Loop | undefined) => boolean} */
     isOrnament: (loop) => loop?.rounds > 0 && loop.restylings === loop.rounds && loop.requests.size === 0 && !loops.unfinished,
