@@ -48,6 +48,17 @@ func TestStartRedirectToItsTwinMovesTheSite(t *testing.T) {
 	}
 }
 
+func TestARedirectLeavesTheSiteOnlyIfAsked(t *testing.T) {
+	other := newSite(t, routes{"/target": page("target", "/further"), "/further": page("further"), "/linked": page("linked")})
+	s := newSite(t, routes{"/": page("home", "/out", other.URL+"/linked"), "/out": redirect(other.URL + "/target")})
+	for asked, want := range map[bool]string{false: "home", true: "home target"} {
+		source, db := quick(s.URL), newDB(t)
+		source.Scope.ExternalRedirects = asked
+		crawl(t, db, source)
+		expectTitles(t, db, want)
+	}
+}
+
 func TestBouncesLoopsAndLongChains(t *testing.T) {
 	s := newSite(t, routes{
 		"/":        page("home", "bounce", "ping", "pong", "long0"),

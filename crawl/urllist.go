@@ -113,6 +113,9 @@ func rowsOf(lines *bufio.Scanner, table bool) iter.Seq2[int, string] {
 	}
 }
 
+// numberedRow matches a table's row whose first cell only looks like a comment, as in "#1 pick,https://example.com".
+var numberedRow = regexp.MustCompile(`^#\d[^,;\t]*[,;\t].*://`)
+
 // rowReader finds the URLs in the rows of one file.
 type rowReader struct {
 	table bool
@@ -125,7 +128,7 @@ type rowReader struct {
 func (r *rowReader) urlIn(row string) (url string, blank bool) {
 	first, _, _ := strings.Cut(row, "\t")
 	switch first = comment.ReplaceAllString(first, ""); {
-	case strings.Trim(row, "\t;,\" ") == "", row[0] == '#':
+	case strings.Trim(row, "\t;,\" ") == "", row[0] == '#' && (!r.table || !numberedRow.MatchString(row)):
 		return "", true
 	case !r.table && webAddress.MatchString(first):
 		return strings.TrimSpace(first), false

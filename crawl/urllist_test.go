@@ -49,6 +49,13 @@ func TestACellMayHoldAnotherTablesSeparator(t *testing.T) {
 	}
 }
 
+func TestATablesRowMayBeginWithANumberSign(t *testing.T) {
+	text := "#,url\n#1 pick,https://a.test/1\n# 2,https://a.test/2\n#3 is gone, and so is 4\n#https://a.test/5,Tea\n#6;Tea;\"https://a.test/6\""
+	if got, err := listed(text, true); err != nil || !slices.Equal(got, []string{"https://a.test/1", "https://a.test/6"}) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestMistakesInAURLList(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                            "holds no URL",

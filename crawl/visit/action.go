@@ -19,7 +19,8 @@ const (
 
 var (
 	// changeInPath matches a verb beside an item's id, as in /posts/7/delete. Elsewhere in a path it may be a page's title.
-	changeInPath = regexp.MustCompile(`(?i)/(?:[a-z_-]+/` + itemID + `/(?:` + changeVerb + `|edit)|` + deleteVerb + `/` + itemID + `)/?(?:$|[?#])`)
+	changeInPath = regexp.MustCompile(`(?i)/(?:[a-z_-]+/` + itemID + `/(?:` + changeVerb + `|edit)|` + deleteVerb + `/` + itemID + `)` +
+		`(?:/|\.(?:php|aspx?|jsp|do|json))?(?:$|[?#])`)
 	// changeInQuery matches ?action=delete, ?delete=7 and /delete.php?id=7.
 	changeInQuery = regexp.MustCompile(`(?i)[?&;](?:act|action|cmd|do|mode|op|task)=(?:\w+\.)?(?:` + changeVerb + `|` + editVerb + `(?:$|[&;#]))` +
 		`|(?:[?&;]` + deleteVerb + `(?:_?id)?|/` + deleteVerb + `[\w.]*\?(?:.*&)?\w*id)=` + itemID + `(?:$|[&;#])`)
