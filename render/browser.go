@@ -11,12 +11,16 @@ import (
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/remote"
 )
 
 const (
 	launchTimeout = time.Minute
+	openTimeout   = time.Minute
+	detachTimeout = 10 * time.Second
 	exitTimeout   = 3 * time.Second
 	// heapLimitMB makes a runaway page crash its own tab before it exhausts the machine.
 	heapLimitMB = 1024
@@ -27,7 +31,10 @@ type chrome struct {
 	// ctx is the parent of the tabs' contexts. It ends when the browser is lost.
 	ctx     context.Context
 	version string
-	stop    func()
+	// patience is how long it may take to open a tab before it is given up.
+	patience time.Duration
+	// stop ends it in good order, and giveUp without waiting for it.
+	stop, giveUp func()
 }
 
 // launch starts or connects to a browser. spki is the hash of the key that the tabs' proxies present.
@@ -58,7 +65,7 @@ func launch(ctx context.Context, opts Options, spki string) (*chrome, error) {
 		return nil, explainLaunch(opts, errors.Join(err, starting.Err()))
 	}
 
-	return &chrome{ctx: root, version: info.Product, stop: func() {
+	return &chrome{ctx: root, version: info.Product, patience: openTimeout, giveUp: cancel, stop: func() {
 		if !isAddress(opts.Chrome) && root.Err() == nil {
 			// An orderly exit lets Chrome collect its own children.
 			exiting, exited := context.WithTimeout(root, exitTimeout)
@@ -67,6 +74,20 @@ func launch(ctx context.Context, opts Options, spki string) (*chrome, error) {
 		}
 		abort()
 	}}, nil
+}
+
+// detach ends the session of a tab or worker, and waits until its events have been handled. It must come before ctx is
+// cancelled: chromedp then stops reading them, and if 1,024 are left, it never delivers another message to any tab.
+func detach(ctx context.Context) {
+	c := chromedp.FromContext(ctx)
+	if c.Target == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, detachTimeout)
+	defer cancel()
+	_, _ = cdp.Call(ctx, c.Browser, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: c.Target.SessionID}) // it may have ended
+	// This gets no answer, and fails once the session's last event has been handled.
+	_, _ = cdp.Call(ctx, c.Target, runtime.Disable, cdp.Empty{})
 }
 
 // allocate prepares to start a browser. The returned function kills it and removes what it left.

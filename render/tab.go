@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/url"
 	"sync/atomic"
-	"time"
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
@@ -23,8 +22,6 @@ import (
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 )
-
-const openTimeout = time.Minute
 
 // tab is a page target in a browser context of its own, so that it shares no connections or storage with another.
 // It is used by one goroutine at a time, beside its event listener.
@@ -57,7 +54,7 @@ type tab struct {
 	reusable bool
 }
 
-// openTab returns a new tab, or [ErrCrashed] if the browser died meanwhile. A live tab is one for a person.
+// openTab returns a new tab, or [ErrCrashed] if the browser died meanwhile or had to be given up. A live tab is one for a person.
 func openTab(ctx context.Context, pool *Pool, c *chrome, live bool) (*tab, error) {
 	agent, err := agentScript(pool.opts, live)
 	if err != nil {
@@ -75,7 +72,7 @@ func openTab(ctx context.Context, pool *Pool, c *chrome, live bool) (*tab, error
 		}))
 	t.alive, t.die = context.WithCancel(t.ctx)
 
-	opening, opened := context.WithTimeout(ctx, openTimeout)
+	opening, opened := context.WithTimeout(ctx, c.patience)
 	defer opened()
 	keep := context.AfterFunc(opening, t.cancel)
 	err = t.setUp()
@@ -83,6 +80,10 @@ func openTab(ctx context.Context, pool *Pool, c *chrome, live bool) (*tab, error
 		return t, nil
 	}
 	died := opening.Err() == nil && (t.alive.Err() != nil || errors.Is(err, context.Canceled))
+	if errors.Is(opening.Err(), context.DeadlineExceeded) && ctx.Err() == nil {
+		c.giveUp()
+		died = true
+	}
 	t.close()
 	if died {
 		return nil, ErrCrashed
@@ -254,7 +255,9 @@ func sameDocument(from, to *url.URL) bool {
 }
 
 func (t *tab) close() {
-	t.cancel()
+	t.die()
 	t.chores.stop()
+	detach(t.ctx)
+	t.cancel()
 	t.proxy.close()
 }

@@ -22,9 +22,12 @@ func (t *tab) adoptWorker(attached *target.EventAttachedToTarget, w *watch) {
 		return
 	}
 	id := attached.TargetInfo.TargetID
-	running, paused := context.WithCancel(w.ctx)
+	wanted, unwanted := context.WithCancel(t.alive)
+	defer unwanted()
+	defer context.AfterFunc(w.ctx, unwanted)()
+	running, paused := context.WithCancel(wanted)
 	defer paused()
-	ctx, cancel := chromedp.NewContext(t.alive, chromedp.WithTargetID(id), chromedp.WithDetachOnCancel(),
+	session, cancel := chromedp.NewContext(t.ctx, chromedp.WithTargetID(id), chromedp.WithDetachOnCancel(),
 		chromedp.WithListener(func(event any) {
 			if _, is := event.(*debugger.EventPaused); is {
 				paused()
@@ -32,12 +35,14 @@ func (t *tab) adoptWorker(attached *target.EventAttachedToTarget, w *watch) {
 			w.handle(id, event)
 		}))
 	defer cancel()
-	defer context.AfterFunc(w.ctx, cancel)()
+	defer detach(session)
+	keep := context.AfterFunc(wanted, cancel)
+	b := &batch{ctx: wanted, err: chromedp.Do(session)}
+	keep()
+	worker := realm{session: chromedp.FromContext(session).Target}
+	b.session = worker.session
 
 	// A worker gets many of its globals only as its first script is about to run, so it is stopped again there.
-	b := &batch{ctx: ctx, err: chromedp.Do(ctx)}
-	worker := realm{session: chromedp.FromContext(ctx).Target}
-	b.session = worker.session
 	run(b, debugger.Enable, debugger.EnableParams{})
 	run(b, debugger.SetInstrumentationBreakpoint, debugger.SetInstrumentationBreakpointParams{Instrumentation: "beforeScriptExecution"})
 	run(b, runtime.RunIfWaitingForDebugger, cdp.Empty{})
@@ -52,5 +57,5 @@ func (t *tab) adoptWorker(attached *target.EventAttachedToTarget, w *watch) {
 		return
 	}
 	w.workerStarted(id, &worker)
-	<-ctx.Done()
+	<-wanted.Done()
 }
