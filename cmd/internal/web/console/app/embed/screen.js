@@ -27,6 +27,9 @@ export function embedScreen(lifetime) {
   const controls = Object.fromEntries(form.map(([name, , control]) => [name, control]));
   const snippet = h("pre.code-block");
   const preview = h("div.preview");
+  // One promise draws the previews in order. Separate imports may end in any.
+  const widget = import("../../widget.js");
+  widget.catch(() => toast("bad", "The widget could not be loaded. Reload this page."));
   const privateSources = h("div", { hidden: true });
   const address = new URL("widget.js", location.href).href;
   let closed = [];
@@ -44,7 +47,7 @@ export function embedScreen(lifetime) {
     warn();
     // The preview has no site around it, so the two selectors are left out.
     const shown = settings.filter(([name]) => name !== "input" && name !== "results");
-    import("../../widget.js").then(() => fill(preview, h("rendex-search", Object.fromEntries(shown.map(([name, value]) => [`data-${name}`, value])))));
+    widget.then(() => fill(preview, h("rendex-search", Object.fromEntries(shown.map(([name, value]) => [`data-${name}`, value])))));
   }
 
   function onchange() {
